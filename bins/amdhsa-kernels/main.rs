@@ -1,0 +1,3 @@
+//! The `amdhsa-kernels` binary.
+
+fn main() {}

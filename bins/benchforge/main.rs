@@ -1,0 +1,3 @@
+//! The `benchforge` binary.
+
+fn main() {}

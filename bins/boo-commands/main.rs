@@ -1,0 +1,3 @@
+//! The `boo-commands` binary.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The `generate-ukernel-benchmark` binary.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The `mlir-mbr` binary.
+
+fn main() {}

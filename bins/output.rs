@@ -1,0 +1,72 @@
+//! Results to stdout or a file, messages to stderr.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use anstyle::{AnsiColor, Style};
+use anyhow::Context;
+use serde::Serialize;
+
+/// Runs `write` on a buffered stdout.
+///
+/// A closed pipe ends the output but is no error, so `| head` keeps the verdict's exit code.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("cannot write to stdout"),
+    }
+}
+
+/// Prints one JSON array, an object a line.
+pub fn print_json<T: Serialize>(rows: impl IntoIterator<Item = T>) -> anyhow::Result<()> {
+    print(|out| {
+        let mut line = Vec::new();
+        let mut separator = "\n";
+        out.write_all(b"[")?;
+        for row in rows {
+            line.clear();
+            line.extend_from_slice(separator.as_bytes());
+            serde_json::to_writer(&mut line, &row)?;
+            out.write_all(&line)?;
+            separator = ",\n";
+        }
+        out.write_all(if line.is_empty() { b"]\n" } else { b"\n]\n" })
+    })
+}
+
+/// Replaces `path` atomically with what `write` produces.
+pub fn write_file(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    benchforge_results::replace_file(path, write)
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Whether stdout should be coloured: a terminal, unless `NO_COLOR` and its kin say otherwise.
+pub fn use_color() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+}
+
+/// Prints a line of progress or advice on stderr.
+pub fn note(message: impl Display) {
+    // With stderr closed there is nobody left to tell.
+    let _ = anstream::stderr().write_all(format!("{message}\n").as_bytes());
+}
+
+/// Prints `warning: message` on stderr.
+pub fn warn(message: impl Display) {
+    labelled("warning", AnsiColor::Yellow, message);
+}
+
+/// Prints `error: message` on stderr.
+pub fn error(message: impl Display) {
+    labelled("error", AnsiColor::Red, message);
+}
+
+fn labelled(label: &str, color: AnsiColor, message: impl Display) {
+    let style = Style::new().bold().fg_color(Some(color.into()));
+    note(format_args!("{style}{label}:{style:#} {message}"));
+}

@@ -1,0 +1,3 @@
+//! The `rocsparse-bench-execute` binary.
+
+fn main() {}

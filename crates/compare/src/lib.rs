@@ -1,0 +1,5 @@
+#![doc = include_str!("../README.md")]
+
+mod stopping;
+
+pub use stopping::{DEFAULT_THRESHOLD, Stopping, sequential};

@@ -1,0 +1,121 @@
+//! What a journal says about its run before the first measurement.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// The version of the journal format that this release writes.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// The first line of a journal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    /// See [`FORMAT_VERSION`].
+    pub format_version: u32,
+    /// The release of benchforge that began the journal.
+    pub benchforge: String,
+    /// When it began, in RFC 3339 and UTC.
+    pub started: String,
+    /// Where it began.
+    pub machine: Machine,
+    /// The command line that began it.
+    pub invocation: Vec<String>,
+    /// The kind of program that was measured, such as `google-benchmark`.
+    pub harness: String,
+    /// The builds or commands. The first is the baseline.
+    pub variants: Vec<Variant>,
+    /// How many cases the whole sweep has, over all its shards.
+    pub cases: usize,
+    /// A digest of the cases and of all that defines them.
+    pub cases_digest: String,
+    /// The seed of the random order.
+    pub seed: u64,
+    /// Whether round 0 was a warm-up.
+    pub warm_up: bool,
+    /// How the number of rounds was chosen.
+    pub rounds: Rounds,
+    /// The part of the sweep that this journal holds, if not all of it.
+    pub shard: Option<Shard>,
+}
+
+/// The computer that took the measurements. Other tools' files fill in only what they know.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Machine {
+    /// Its host name.
+    pub host: Option<String>,
+    /// Its operating system and architecture.
+    pub system: Option<String>,
+    /// Its processor's model.
+    pub cpu: Option<String>,
+    /// How many logical processors it offers.
+    pub cpus: Option<usize>,
+    /// What is known of its GPU.
+    pub gpu: Option<String>,
+}
+
+/// One of the builds or commands that a sweep compares.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Variant {
+    /// Its name in records and tables.
+    pub name: String,
+    /// The words that start it, before any that a case adds.
+    pub command: Vec<String>,
+    /// The files whose change would make it another variant.
+    pub programs: Vec<Program>,
+}
+
+/// A program file as it was when the run began.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Program {
+    /// Its path.
+    pub path: String,
+    /// A digest of its content.
+    pub digest: String,
+}
+
+/// The rule that ends the measuring of a case.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "rule", rename_all = "kebab-case")]
+pub enum Rounds {
+    /// Every case gets the same number of rounds.
+    Fixed {
+        /// That number.
+        rounds: u32,
+    },
+    /// A case ends once it is decided.
+    Sequential {
+        /// The smallest change that matters, as a fraction.
+        threshold: f64,
+        /// The rounds after which a case ends, decided or not.
+        max_rounds: u32,
+    },
+}
+
+/// One part of a sweep, written `I/N` with I from 1 to N.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    /// Which part, counted from 1.
+    pub index: usize,
+    /// How many parts there are.
+    pub count: usize,
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.split_once('/')
+            .and_then(|(index, count)| {
+                Some(Self { index: index.trim().parse().ok()?, count: count.trim().parse().ok()? })
+            })
+            .filter(|shard| (1..=shard.count).contains(&shard.index))
+            .ok_or("a shard is I/N with I from 1 to N, such as 2/8")
+    }
+}

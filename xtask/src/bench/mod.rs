@@ -1,0 +1,64 @@
+//! Speed and memory of every subcommand and library, beside peers, as a Markdown table.
+
+mod amdhsa;
+mod drivers;
+mod engine;
+mod mbr;
+mod rocsparse;
+mod ukernel;
+mod verdicts;
+mod timing;
+
+use anyhow::Result;
+use tempfile::TempDir;
+
+use crate::workspace::{self, Binaries, Material};
+
+type Group = fn(&Bench) -> Result<()>;
+
+const GROUPS: &[(&str, Group)] = &[
+    ("amdhsa", amdhsa::measure),
+    ("drivers", drivers::measure),
+    ("engine", engine::measure),
+    ("mbr", mbr::measure),
+    ("rocsparse", rocsparse::measure),
+    ("ukernel", ukernel::measure),
+    ("verdicts", verdicts::measure),
+];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Time only these groups
+    groups: Vec<String>,
+    #[command(flatten)]
+    material: Material,
+}
+
+/// What benchmarks work with.
+pub struct Bench<'a> {
+    pub binaries: Binaries,
+    pub material: &'a Material,
+    /// A folder for generated inputs, emptied after each group.
+    pub scratch: TempDir,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    if cfg!(debug_assertions) {
+        // Library calls are timed inside this process, so it must be optimised too.
+        let again = ["run", "--quiet", "--release", "--package", "xtask", "--"];
+        let here = std::env::current_dir()?;
+        return workspace::run(
+            workspace::cargo().current_dir(here).args(again).args(std::env::args_os().skip(1)),
+        );
+    }
+    for (name, measure) in workspace::select(GROUPS, &args.groups)? {
+        let bench = Bench {
+            binaries: Binaries::build(true)?,
+            material: &args.material,
+            scratch: tempfile::tempdir()?,
+        };
+        println!("\n### {name}\n\n{}", timing::TABLE_HEAD);
+        measure(&bench)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,5 @@
+use super::Bench;
+
+pub fn measure(_bench: &Bench) -> anyhow::Result<()> {
+    Ok(())
+}

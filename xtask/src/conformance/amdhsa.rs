@@ -1,0 +1,3 @@
+use super::Suite;
+
+pub fn check(_suite: &Suite) {}
