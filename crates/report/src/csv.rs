@@ -1,0 +1,115 @@
+//! CSV that a spreadsheet opens without running any of it.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+/// One cell of a CSV row. Text, numbers and options of them convert into it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Field<'a> {
+    /// Text, which gains a leading `'` if a spreadsheet would take it for a formula.
+    Text(Cow<'a, str>),
+    /// A whole number.
+    Integer(i128),
+    /// Any other number, written so that it reads back exactly.
+    Number(f64),
+    /// An unknown value.
+    Empty,
+}
+
+macro_rules! field_from {
+    ($variant:ident: $($source:ty),+) => {$(
+        impl<'a> From<$source> for Field<'a> {
+            fn from(value: $source) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )+};
+}
+field_from!(Text: &'a str, &'a String, String, Cow<'a, str>);
+field_from!(Integer: u8, u16, u32, u64, i32, i64);
+field_from!(Number: f64);
+
+impl From<usize> for Field<'_> {
+    fn from(value: usize) -> Self {
+        Self::Integer(value as i128)
+    }
+}
+
+impl From<bool> for Field<'_> {
+    fn from(value: bool) -> Self {
+        if value { "true" } else { "false" }.into()
+    }
+}
+
+impl<'a, T: Into<Field<'a>>> From<Option<T>> for Field<'a> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Empty, Into::into)
+    }
+}
+
+/// A CSV writer that keeps text from becoming a formula, while numbers stay numbers.
+///
+/// ```
+/// let mut bytes = Vec::new();
+/// let mut csv = benchforge_report::Csv::new(&mut bytes, &["case", "change"])?;
+/// csv.row(["=1+1".into(), (-0.25).into()])?;
+/// csv.finish()?;
+/// assert_eq!(bytes, b"case,change\n'=1+1,-0.25\n");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub struct Csv<W: Write> {
+    writer: csv::Writer<W>,
+    cell: Vec<u8>,
+}
+
+impl<W: Write> Csv<W> {
+    /// Starts a file with its row of column names.
+    pub fn new(out: W, columns: &[&str]) -> io::Result<Self> {
+        let mut csv = Self {
+            writer: csv::Writer::from_writer(out),
+            cell: Vec::new(),
+        };
+        csv.row(columns.iter().map(|&name| name.into()))?;
+        Ok(csv)
+    }
+
+    /// Writes a row, which must have a field for each column.
+    pub fn row<'a>(&mut self, fields: impl IntoIterator<Item = Field<'a>>) -> io::Result<()> {
+        for field in fields {
+            self.cell.clear();
+            match field {
+                Field::Text(text) => {
+                    let guard = if is_formula(&text) { "'" } else { "" };
+                    write!(self.cell, "{guard}{text}")?;
+                }
+                Field::Integer(number) => write!(self.cell, "{number}")?,
+                Field::Number(f64::NEG_INFINITY) => write!(self.cell, "'-inf")?,
+                Field::Number(number) => write!(self.cell, "{number}")?,
+                Field::Empty => {}
+            }
+            self.writer.write_field(&self.cell).map_err(io_error)?;
+        }
+        self.writer.write_record(None::<&[u8]>).map_err(io_error)
+    }
+
+    /// Writes out what is still buffered.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+/// OWASP's list of the characters that begin a formula. Some importers trim spaces first.
+fn is_formula(text: &str) -> bool {
+    text.starts_with(['\t', '\r', '\n'])
+        || text
+            .trim_start()
+            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+}
+
+/// The library's own conversion would hide a closed pipe behind `ErrorKind::Other`.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => error.into(),
+    }
+}

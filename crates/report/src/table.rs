@@ -1,0 +1,177 @@
+//! Tables for people: aligned on a terminal, or in Markdown.
+
+use std::borrow::Cow;
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+/// Longer cells stick out of their column rather than push every other row apart.
+const MAX_PADDING: usize = 200;
+
+/// Rows of text under a heading. Whatever a cell holds, it stays text and stays in its row.
+///
+/// ```
+/// use benchforge_report::Table;
+///
+/// let mut table = Table::new(["kernel", "vgprs"]).align_right([1]);
+/// table.row(["a|b", "64"]);
+/// let mut text = Vec::new();
+/// table.write_terminal(&mut text, false)?;
+/// assert_eq!(text, b"kernel  vgprs\na|b        64\n");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Table {
+    right: Vec<bool>,
+    /// The cells of all rows back to back, the heading first.
+    text: String,
+    /// Where each cell ends in `text`.
+    ends: Vec<usize>,
+    styles: Vec<Style>,
+}
+
+impl Table {
+    /// A table with these columns, all aligned left.
+    pub fn new(columns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let columns: Vec<_> = columns.into_iter().collect();
+        let right = vec![false; columns.len()];
+        let mut table = Self {
+            right,
+            text: String::new(),
+            ends: Vec::new(),
+            styles: Vec::new(),
+        };
+        table.styled_row(Style::new().bold(), columns);
+        table
+    }
+
+    /// Aligns these columns, counted from 0, to the right.
+    #[must_use]
+    pub fn align_right(mut self, columns: impl IntoIterator<Item = usize>) -> Self {
+        for column in columns {
+            self.right[column] = true;
+        }
+        self
+    }
+
+    /// Adds a row. Cells that it lacks are empty.
+    pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {
+        self.styled_row(Style::new(), cells);
+    }
+
+    /// Adds a row that a colour terminal shows in this style.
+    pub fn styled_row(&mut self, style: Style, cells: impl IntoIterator<Item = impl AsRef<str>>) {
+        let mut cells = cells.into_iter();
+        for _ in 0..self.right.len() {
+            if let Some(cell) = cells.next() {
+                self.text.push_str(&printable(cell.as_ref()));
+            }
+            self.ends.push(self.text.len());
+        }
+        debug_assert!(cells.next().is_none(), "a row is longer than the heading");
+        self.styles.push(style);
+    }
+
+    fn cell(&self, row: usize, column: usize) -> &str {
+        let index = row * self.right.len() + column;
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.text[start..self.ends[index]]
+    }
+
+    /// Writes columns two spaces apart, with no borders, so that `grep` and `cut` work on them.
+    pub fn write_terminal(&self, out: &mut dyn Write, color: bool) -> io::Result<()> {
+        let widest = |column| {
+            let widths = (0..self.styles.len()).map(|row| width(self.cell(row, column)));
+            widths
+                .filter(|&width| width <= MAX_PADDING)
+                .max()
+                .unwrap_or(0)
+        };
+        let widths: Vec<_> = (0..self.right.len()).map(widest).collect();
+        let spaces = " ".repeat(MAX_PADDING);
+        let mut line = String::new();
+        for (row, &style) in self.styles.iter().enumerate() {
+            line.clear();
+            for (column, &right) in self.right.iter().enumerate() {
+                let cell = self.cell(row, column);
+                let padding = &spaces[..widths[column].saturating_sub(width(cell))];
+                line.extend(if right {
+                    [padding, cell, "  "]
+                } else {
+                    [cell, padding, "  "]
+                });
+            }
+            let style = if color { style } else { Style::new() };
+            writeln!(out, "{style}{}{style:#}", line.trim_end())?;
+        }
+        Ok(())
+    }
+
+    /// Writes a GitHub-flavoured Markdown table.
+    pub fn write_markdown(&self, out: &mut dyn Write) -> io::Result<()> {
+        for row in 0..self.styles.len() {
+            for column in 0..self.right.len() {
+                write!(out, "| {} ", markdown_text(self.cell(row, column)))?;
+            }
+            writeln!(out, "|")?;
+            if row == 0 {
+                for &right in &self.right {
+                    out.write_all(if right { b"|--:" } else { b"|---" })?;
+                }
+                writeln!(out, "|")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn width(text: &str) -> usize {
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.width()
+    }
+}
+
+/// Spells out control characters, which would break a line or drive the terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    let mut shown = String::new();
+    for character in text.chars() {
+        if character.is_control() {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown.into()
+}
+
+/// Escapes text so that Markdown shows it as it is, in a table's cell or within a paragraph.
+pub fn markdown_text(text: &str) -> String {
+    let text = printable(text);
+    let is_word = |neighbour: Option<char>| neighbour.is_some_and(char::is_alphanumeric);
+    let mut escaped = String::with_capacity(text.len());
+    for (at, character) in text.char_indices() {
+        match character {
+            // Inside a word, as in most kernel names, an underscore starts no emphasis.
+            '_' if is_word(text[..at].chars().next_back())
+                && is_word(text[at + 1..].chars().next()) =>
+            {
+                escaped.push('_');
+            }
+            '\\' | '|' | '`' | '*' | '_' | '[' | ']' | '~' | '$' | '#' | '@' => {
+                escaped.extend(['\\', character]);
+            }
+            '<' | '>' | '&' => {
+                let _ = write!(escaped, "&#{};", u32::from(character));
+            }
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
