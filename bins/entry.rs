@@ -63,7 +63,10 @@ fn start_logging(verbosity: u8) {
         .with_writer(io::stderr)
         .without_time()
         .with_target(false);
-    tracing_subscriber::registry().with(lines).with(filter).init();
+    tracing_subscriber::registry()
+        .with(lines)
+        .with(filter)
+        .init();
     tracing::info!("benchforge {}", env!("CARGO_PKG_VERSION"));
 }
 
@@ -73,7 +76,10 @@ fn generate(mut command: Command, what: &str) -> anyhow::Result<Exit> {
     if what == "man" {
         command.build();
         clap_mangen::Man::new(command.clone()).render(&mut text)?;
-        for subcommand in command.get_subcommands().filter(|sub| sub.get_name() != "help") {
+        for subcommand in command
+            .get_subcommands()
+            .filter(|sub| sub.get_name() != "help")
+        {
             let page = clap_mangen::Man::new(subcommand.clone());
             writeln!(text, ".SH \"SUBCOMMAND {}\"", subcommand.get_name())?;
             page.render_synopsis_section(&mut text)?;
@@ -81,7 +87,9 @@ fn generate(mut command: Command, what: &str) -> anyhow::Result<Exit> {
         }
     } else {
         let shell = clap_complete::Shell::from_str(what, false).map_err(|_| {
-            UsageError(format!("{GENERATE} takes man, bash, elvish, fish, powershell or zsh"))
+            UsageError(format!(
+                "{GENERATE} takes man, bash, elvish, fish, powershell or zsh"
+            ))
         })?;
         let name = command.get_name().to_owned();
         clap_complete::generate(shell, &mut command, name, &mut text);
@@ -92,5 +100,9 @@ fn generate(mut command: Command, what: &str) -> anyhow::Result<Exit> {
 
 fn report(error: &anyhow::Error) -> Exit {
     output::error(format_args!("{error:#}"));
-    if error.is::<UsageError>() { Exit::Usage } else { Exit::Failed }
+    if error.is::<UsageError>() {
+        Exit::Usage
+    } else {
+        Exit::Failed
+    }
 }

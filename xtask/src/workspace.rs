@@ -8,13 +8,19 @@ use anyhow::{Context, Result, ensure};
 
 /// The root of the checkout.
 pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the workspace")
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .expect("xtask lies in the workspace")
 }
 
 /// Cargo's target folder.
 pub fn target() -> Result<PathBuf> {
     let xtask = std::env::current_exe()?;
-    Ok(xtask.ancestors().nth(2).context("xtask runs from a target folder")?.to_owned())
+    Ok(xtask
+        .ancestors()
+        .nth(2)
+        .context("xtask runs from a target folder")?
+        .to_owned())
 }
 
 /// Cargo, started in the root of the checkout.
@@ -37,8 +43,14 @@ pub struct Binaries(PathBuf);
 impl Binaries {
     /// Builds all six, optimised or not.
     pub fn build(release: bool) -> Result<Self> {
-        run(cargo().args(["build", "--quiet", "--bins"]).args(release.then_some("--release")))?;
-        Ok(Self(target()?.join(if release { "release" } else { "debug" })))
+        run(cargo()
+            .args(["build", "--quiet", "--bins"])
+            .args(release.then_some("--release")))?;
+        Ok(Self(target()?.join(if release {
+            "release"
+        } else {
+            "debug"
+        })))
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -76,7 +88,10 @@ impl Material {
 
     /// The upstream checkout of this name, if one was given.
     pub fn upstream(&self, name: &str) -> Option<&Path> {
-        self.upstream.iter().find(|(given, _)| given == name).map(|(_, folder)| folder.as_path())
+        self.upstream
+            .iter()
+            .find(|(given, _)| given == name)
+            .map(|(_, folder)| folder.as_path())
     }
 }
 
@@ -84,10 +99,16 @@ impl Material {
 pub fn installed(relative: &str) -> Result<PathBuf> {
     let tools = match std::env::var_os("BENCHFORGE_TOOLS") {
         Some(folder) => PathBuf::from(folder),
-        None => std::env::home_dir().context("no home folder")?.join(".cache/benchforge-tools"),
+        None => std::env::home_dir()
+            .context("no home folder")?
+            .join(".cache/benchforge-tools"),
     };
     let path = tools.join(relative);
-    ensure!(path.exists(), "{} is missing; run .ci/install", path.display());
+    ensure!(
+        path.exists(),
+        "{} is missing; run .ci/install",
+        path.display()
+    );
     Ok(path)
 }
 
@@ -101,14 +122,18 @@ pub fn tool(name: impl AsRef<OsStr>) -> Result<Command> {
 
 /// Runs a command that must succeed, letting it print.
 pub fn run(command: &mut Command) -> Result<()> {
-    let status = command.status().with_context(|| format!("cannot start {command:?}"))?;
+    let status = command
+        .status()
+        .with_context(|| format!("cannot start {command:?}"))?;
     ensure!(status.success(), "{command:?} ended with {status}");
     Ok(())
 }
 
 /// The stdout of a command that must end with exit code `code`.
 pub fn stdout(command: &mut Command, code: i32) -> Result<String> {
-    let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
+    let output = command
+        .output()
+        .with_context(|| format!("cannot start {command:?}"))?;
     ensure!(
         output.status.code() == Some(code),
         "{command:?} ended with {}, not {code}:\n{}",
@@ -122,7 +147,14 @@ pub fn stdout(command: &mut Command, code: i32) -> Result<String> {
 pub fn select<'a, T>(groups: &'a [(&str, T)], wanted: &[String]) -> Result<Vec<&'a (&'a str, T)>> {
     let names: Vec<_> = groups.iter().map(|(name, _)| *name).collect();
     for name in wanted {
-        ensure!(names.contains(&name.as_str()), "no group {name}; there are: {}", names.join(", "));
+        ensure!(
+            names.contains(&name.as_str()),
+            "no group {name}; there are: {}",
+            names.join(", ")
+        );
     }
-    Ok(groups.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|w| w == name)).collect())
+    Ok(groups
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|w| w == name))
+        .collect())
 }

@@ -7,7 +7,10 @@ pub const DEFAULT_THRESHOLD: f64 = 0.05;
 
 /// The rule for runs that were given no number of rounds.
 pub fn sequential(threshold: f64) -> Rounds {
-    Rounds::Sequential { threshold, max_rounds: 30 }
+    Rounds::Sequential {
+        threshold,
+        max_rounds: 30,
+    }
 }
 
 /// Applies a run's rule to one case at a time, so that a shard can do it alone.
@@ -19,7 +22,8 @@ pub struct Stopping {
 impl Stopping {
     /// The rule of a sweep that has this many cases and variants over all its shards.
     pub fn new(rounds: &Rounds, _cases: usize, _variants: usize) -> Self {
-        let (Rounds::Fixed { rounds: max_rounds } | Rounds::Sequential { max_rounds, .. }) = *rounds;
+        let (Rounds::Fixed { rounds: max_rounds } | Rounds::Sequential { max_rounds, .. }) =
+            *rounds;
         Self { max_rounds }
     }
 

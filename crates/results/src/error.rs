@@ -29,10 +29,17 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
-        move |cause| Self::Io { path: path.to_owned(), cause }
+        move |cause| Self::Io {
+            path: path.to_owned(),
+            cause,
+        }
     }
 
     pub(crate) fn invalid(path: &Path, line: Option<usize>, cause: impl ToString) -> Self {
-        Self::Invalid { path: path.to_owned(), line, cause: cause.to_string() }
+        Self::Invalid {
+            path: path.to_owned(),
+            line,
+            cause: cause.to_string(),
+        }
     }
 }

@@ -113,7 +113,10 @@ impl FromStr for Shard {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         text.split_once('/')
             .and_then(|(index, count)| {
-                Some(Self { index: index.trim().parse().ok()?, count: count.trim().parse().ok()? })
+                Some(Self {
+                    index: index.trim().parse().ok()?,
+                    count: count.trim().parse().ok()?,
+                })
             })
             .filter(|shard| (1..=shard.count).contains(&shard.index))
             .ok_or("a shard is I/N with I from 1 to N, such as 2/8")

@@ -77,7 +77,10 @@ pub enum Outcome {
 impl Outcome {
     /// A failure with this message.
     pub fn failed(message: impl Into<String>) -> Self {
-        Self::Failed(Box::new(Failure { message: message.into(), log: None }))
+        Self::Failed(Box::new(Failure {
+            message: message.into(),
+            log: None,
+        }))
     }
 }
 
@@ -104,7 +107,11 @@ pub struct Value {
 impl Value {
     /// A figure without repetitions.
     pub fn new(metric: &Arc<Metric>, value: f64) -> Self {
-        Self { metric: Arc::clone(metric), value, samples: Box::default() }
+        Self {
+            metric: Arc::clone(metric),
+            value,
+            samples: Box::default(),
+        }
     }
 
     /// The median of a process's repetitions, which are kept beside it if there are several.
@@ -148,12 +155,22 @@ pub struct Metric {
 impl Metric {
     /// A metric that gets a verdict.
     pub fn gated(name: &str, unit: &str, direction: Direction) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), unit: unit.into(), direction, gate: true })
+        Arc::new(Self {
+            name: name.into(),
+            unit: unit.into(),
+            direction,
+            gate: true,
+        })
     }
 
     /// A metric that is recorded for information.
     pub fn informative(name: &str, unit: &str, direction: Direction) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), unit: unit.into(), direction, gate: false })
+        Arc::new(Self {
+            name: name.into(),
+            unit: unit.into(),
+            direction,
+            gate: false,
+        })
     }
 }
 

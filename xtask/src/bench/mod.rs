@@ -5,9 +5,9 @@ mod drivers;
 mod engine;
 mod mbr;
 mod rocsparse;
+mod timing;
 mod ukernel;
 mod verdicts;
-mod timing;
 
 use anyhow::Result;
 use tempfile::TempDir;
@@ -48,7 +48,10 @@ pub fn run(args: &Args) -> Result<()> {
         let again = ["run", "--quiet", "--release", "--package", "xtask", "--"];
         let here = std::env::current_dir()?;
         return workspace::run(
-            workspace::cargo().current_dir(here).args(again).args(std::env::args_os().skip(1)),
+            workspace::cargo()
+                .current_dir(here)
+                .args(again)
+                .args(std::env::args_os().skip(1)),
         );
     }
     for (name, measure) in workspace::select(GROUPS, &args.groups)? {

@@ -33,7 +33,11 @@ impl<'a> Process<'a> {
     /// Takes the program, arguments, variables and folder of `command`. Output is discarded.
     pub fn new(command: &Command) -> Self {
         let program = Command::new(command.get_program());
-        Self { command: like(command, program), exit_code: 0, prepare: Box::new(|| Ok(())) }
+        Self {
+            command: like(command, program),
+            exit_code: 0,
+            prepare: Box::new(|| Ok(())),
+        }
     }
 
     /// The exit code that counts as success, if not 0.
@@ -43,16 +47,24 @@ impl<'a> Process<'a> {
 
     /// Untimed work before each run, such as removing its output.
     pub fn prepare(self, prepare: impl FnMut() -> Result<()> + 'a) -> Self {
-        Self { prepare: Box::new(prepare), ..self }
+        Self {
+            prepare: Box::new(prepare),
+            ..self
+        }
     }
 
     fn time(&mut self, instead: Option<&mut Command>) -> Result<Duration> {
         (self.prepare)()?;
         let command = instead.unwrap_or(&mut self.command);
         let start = Instant::now();
-        let status = command.status().with_context(|| format!("cannot start {command:?}"))?;
+        let status = command
+            .status()
+            .with_context(|| format!("cannot start {command:?}"))?;
         let time = start.elapsed();
-        ensure!(status.code() == Some(self.exit_code), "{command:?} ended with {status}");
+        ensure!(
+            status.code() == Some(self.exit_code),
+            "{command:?} ended with {status}"
+        );
         Ok(time)
     }
 
@@ -60,7 +72,10 @@ impl<'a> Process<'a> {
     fn warm_up(&mut self) -> Result<(Duration, f64)> {
         let report = tempfile::NamedTempFile::new()?;
         let mut wrapper = tool("time")?;
-        wrapper.args(["-q", "-f", "%M", "-o"]).arg(report.path()).arg(self.command.get_program());
+        wrapper
+            .args(["-q", "-f", "%M", "-o"])
+            .arg(report.path())
+            .arg(self.command.get_program());
         let time = self.time(Some(&mut like(&self.command, wrapper)))?;
         let kibibytes: f64 = std::fs::read_to_string(&report)?.trim().parse()?;
         Ok((time, kibibytes * 1024.0))
@@ -68,7 +83,11 @@ impl<'a> Process<'a> {
 }
 
 fn like(model: &Command, mut command: Command) -> Command {
-    command.args(model.get_args()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .args(model.get_args())
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     // `cargo run` sets this, and it slows the start of every dynamically linked program.
     command.env_remove("LD_LIBRARY_PATH");
     for (name, value) in model.get_envs() {
@@ -100,12 +119,20 @@ impl Bench<'_> {
         }
         repeat(|| {
             for (process, first, _, times) in &mut sides {
-                times.push(if *first > SLOW { *first } else { process.time(None)? }.as_secs_f64());
+                times.push(
+                    if *first > SLOW {
+                        *first
+                    } else {
+                        process.time(None)?
+                    }
+                    .as_secs_f64(),
+                );
             }
             Ok(())
         })?;
         let figures: Vec<_> = sides.iter().map(|side| (median(&side.3), side.2)).collect();
-        let cells = |(time, memory): (f64, f64)| format!("{} | {:.0} MB", seconds(time), memory / 1e6);
+        let cells =
+            |(time, memory): (f64, f64)| format!("{} | {:.0} MB", seconds(time), memory / 1e6);
         let mut row = format!("| {task} | {input} | {} |", cells(figures[0]));
         match peer_name {
             Some(name) => {
@@ -120,7 +147,12 @@ impl Bench<'_> {
     }
 
     /// Times a library call inside this process, and prints the median as a row.
-    pub fn call<T>(&self, task: &str, input: &str, mut call: impl FnMut() -> Result<T>) -> Result<()> {
+    pub fn call<T>(
+        &self,
+        task: &str,
+        input: &str,
+        mut call: impl FnMut() -> Result<T>,
+    ) -> Result<()> {
         let mut times = Vec::new();
         repeat(|| {
             let start = Instant::now();
@@ -129,7 +161,10 @@ impl Bench<'_> {
             drop(result);
             Ok(())
         })?;
-        println!("| {task} | {input} | {} | | | | | |", seconds(median(&times)));
+        println!(
+            "| {task} | {input} | {} | | | | | |",
+            seconds(median(&times))
+        );
         Ok(())
     }
 }

@@ -49,7 +49,10 @@ impl Suite<'_> {
         let start = Instant::now();
         match check(self) {
             Ok(seen) => {
-                println!("ok      {name}: {seen} ({:.1} s)", start.elapsed().as_secs_f64());
+                println!(
+                    "ok      {name}: {seen} ({:.1} s)",
+                    start.elapsed().as_secs_f64()
+                );
                 self.passed.update(|count| count + 1);
             }
             Err(error) => {
@@ -71,7 +74,11 @@ pub fn run(args: &Args) -> Result<()> {
     for (_, check) in groups {
         check(&suite);
     }
-    println!("conformance: {} passed, {} failed", suite.passed.get(), suite.failed.get());
+    println!(
+        "conformance: {} passed, {} failed",
+        suite.passed.get(),
+        suite.failed.get()
+    );
     ensure!(suite.failed.get() == 0, "some checks failed");
     Ok(())
 }
