@@ -2,9 +2,11 @@
 //!
 //! This is no stable interface. To build on benchforge, depend on the `benchforge-*` crates.
 
+pub mod advice;
 mod entry;
 mod exit;
 pub mod output;
+pub mod verdict;
 
 pub use entry::main;
 pub use exit::{Exit, UsageError};

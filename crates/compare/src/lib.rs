@@ -1,5 +1,25 @@
 #![doc = include_str!("../README.md")]
 
+mod comparison;
+mod costs;
+mod finding;
+mod kernel_name;
+mod names;
+mod pairing;
+mod ranking;
+mod side;
+pub mod statistics;
 mod stopping;
+mod summary;
+mod units;
 
+pub use comparison::{Comparison, Conclusion, Options, UnknownMetric};
+pub use costs::{Cost, Costs};
+pub use finding::{Finding, Remark, Verdict};
+pub use names::natural_order;
+pub use pairing::{Unpaired, commands_as_variants, join};
+pub use ranking::{Cell, RankOptions, RankedKernel, Ranking};
+pub use side::Sample;
 pub use stopping::{DEFAULT_THRESHOLD, Stopping, sequential};
+pub use summary::{Figure, Summary};
+pub use units::seconds;

@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use serde::Serialize;
+
 /// One cell of a CSV row. Text, numbers and options of them convert into it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
 pub enum Field<'a> {
     /// Text, which gains a leading `'` if a spreadsheet would take it for a formula.
     Text(Cow<'a, str>),
@@ -12,6 +15,10 @@ pub enum Field<'a> {
     Integer(i128),
     /// Any other number, written so that it reads back exactly.
     Number(f64),
+    /// Several numbers, which share a cell.
+    Numbers(&'a [f64]),
+    /// Yes or no.
+    Flag(bool),
     /// An unknown value.
     Empty,
 }
@@ -28,16 +35,11 @@ macro_rules! field_from {
 field_from!(Text: &'a str, &'a String, String, Cow<'a, str>);
 field_from!(Integer: u8, u16, u32, u64, i32, i64);
 field_from!(Number: f64);
+field_from!(Flag: bool);
 
 impl From<usize> for Field<'_> {
     fn from(value: usize) -> Self {
         Self::Integer(value as i128)
-    }
-}
-
-impl From<bool> for Field<'_> {
-    fn from(value: bool) -> Self {
-        if value { "true" } else { "false" }.into()
     }
 }
 
@@ -85,7 +87,9 @@ impl<W: Write> Csv<W> {
                 Field::Integer(number) => write!(self.cell, "{number}")?,
                 Field::Number(f64::NEG_INFINITY) => write!(self.cell, "'-inf")?,
                 Field::Number(number) => write!(self.cell, "{number}")?,
-                Field::Empty => {}
+                Field::Numbers([]) | Field::Empty => {}
+                Field::Numbers(numbers) => write!(self.cell, "{numbers:?}")?,
+                Field::Flag(flag) => write!(self.cell, "{flag}")?,
             }
             self.writer.write_field(&self.cell).map_err(io_error)?;
         }

@@ -1,7 +1,20 @@
 #![doc = include_str!("../README.md")]
 
+mod costs;
 mod csv;
+mod export;
+mod html;
+mod number;
+mod ranking;
+mod records;
+mod report;
+mod summary;
 mod table;
+mod verdicts;
 
 pub use csv::{Csv, Field};
+pub use export::Export;
+pub use number::{percent, quantity};
+pub use records::Records;
+pub use report::{Content, Render, Report};
 pub use table::{Table, markdown_text, printable};

@@ -7,6 +7,8 @@ use std::io::{self, Write};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
+/// GitHub takes 65,536 characters in a comment. The rest is for the text around the tables.
+pub(crate) const COMMENT_ROOM: usize = 55_000;
 /// Longer cells stick out of their column rather than push every other row apart.
 const MAX_PADDING: usize = 200;
 
@@ -111,19 +113,58 @@ impl Table {
 
     /// Writes a GitHub-flavoured Markdown table.
     pub fn write_markdown(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut unlimited = usize::MAX;
+        self.write_markdown_within(out, &mut unlimited)
+    }
+
+    /// Writes the rows that fit in `room` bytes, which shrinks, and says how many do not.
+    pub(crate) fn write_markdown_within(
+        &self,
+        out: &mut dyn Write,
+        room: &mut usize,
+    ) -> io::Result<()> {
         for row in 0..self.styles.len() {
+            let mut line = String::new();
             for column in 0..self.right.len() {
-                write!(out, "| {} ", markdown_text(self.cell(row, column)))?;
+                line.extend(["| ", &markdown_text(self.cell(row, column)), " "]);
             }
-            writeln!(out, "|")?;
+            line.push_str("|\n");
             if row == 0 {
-                for &right in &self.right {
-                    out.write_all(if right { b"|--:" } else { b"|---" })?;
-                }
-                writeln!(out, "|")?;
+                line.extend(
+                    self.right
+                        .iter()
+                        .map(|&right| if right { "|--:" } else { "|---" }),
+                );
+                line.push_str("|\n");
             }
+            if line.len() > *room {
+                *room = 0;
+                let rest = self.styles.len() - row.max(1);
+                return writeln!(out, "\n{rest} more rows do not fit in a comment.");
+            }
+            *room -= line.len();
+            out.write_all(line.as_bytes())?;
         }
         Ok(())
+    }
+
+    /// Drops the columns in which no row has anything.
+    pub(crate) fn without_empty_columns(self) -> Self {
+        let rows = self.styles.len();
+        let is_used = |&column: &usize| (1..rows).any(|row| !self.cell(row, column).is_empty());
+        let used: Vec<_> = (0..self.right.len()).filter(is_used).collect();
+        if used.is_empty() {
+            return self;
+        }
+        let mut table = Self::new(used.iter().map(|&column| self.cell(0, column)));
+        table.right = used.iter().map(|&column| self.right[column]).collect();
+        for row in 1..rows {
+            table.styled_row(
+                self.styles[row],
+                used.iter().map(|&column| self.cell(row, column)),
+            );
+        }
+        table
     }
 }
 

@@ -87,6 +87,10 @@ pub enum Rounds {
     Sequential {
         /// The smallest change that matters, as a fraction.
         threshold: f64,
+        /// The rounds from which a case may end as unchanged.
+        min_rounds: u32,
+        /// The rounds after which a case may end early as changed. Each costs significance.
+        looks: Vec<u32>,
         /// The rounds after which a case ends, decided or not.
         max_rounds: u32,
     },

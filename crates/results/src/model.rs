@@ -13,6 +13,8 @@ use crate::{Header, Machine};
 pub struct Results {
     /// How the run was made. Other tools' files have none, and were not interleaved.
     pub header: Option<Header>,
+    /// The other tool that made them, if there is no header.
+    pub origin: Option<Origin>,
     /// The distinct machines that took part.
     pub machines: Vec<Machine>,
     /// The names of the builds or commands. The first is the baseline.
@@ -182,4 +184,13 @@ pub enum Direction {
     Lower,
     /// More is better, as with throughput.
     Higher,
+}
+
+/// What another tool's file says about how it was made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Origin {
+    /// `google-benchmark`, `hyperfine`, `rocsparse-bench`, `lnt`, `boo` or `miopen`.
+    pub tool: &'static str,
+    /// The program that was measured, where the file names it.
+    pub program: Option<String>,
 }

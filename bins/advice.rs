@@ -1,0 +1,170 @@
+//! The commands that would settle what a comparison leaves open.
+
+use std::path::Path;
+
+use benchforge_compare::{Comparison, Conclusion, Finding};
+use benchforge_results::{Header, Results};
+
+/// With fewer rounds than this, the stopping rule has room to settle a case by itself.
+const MANY_ROUNDS: usize = 20;
+const WALL_CLOCKS: [&str; 2] = ["wall_time", "real_time"];
+const CPU_CLOCK: &str = "cpu_time";
+
+/// Where compared results came from, which is enough to measure or compare them again.
+pub struct Sources {
+    paths: Vec<String>,
+    /// The words of a command that measures all sides in turns, and where its flags may go.
+    measure: (Vec<String>, usize),
+}
+
+impl Sources {
+    /// Takes note of one run, or of two sides before they are joined, and of their paths if any.
+    pub fn new<'a>(
+        paths: impl IntoIterator<Item = &'a Path>,
+        sides: impl IntoIterator<Item = &'a Results>,
+    ) -> Self {
+        let sides: Vec<_> = sides.into_iter().collect();
+        let measure = match sides[..] {
+            [
+                Results {
+                    header: Some(header),
+                    ..
+                },
+            ] => again(header),
+            _ => in_turns(&sides),
+        };
+        Self {
+            paths: paths
+                .into_iter()
+                .map(|path| path.display().to_string())
+                .collect(),
+            measure,
+        }
+    }
+}
+
+/// Sentences, each with its command, if the comparison ends unconfirmed.
+pub(crate) fn on(comparison: &Comparison, sources: &Sources) -> Vec<(String, String)> {
+    if comparison.conclusion() != Conclusion::Unconfirmed {
+        return Vec::new();
+    }
+    let processes = |finding: &Finding| finding.candidate.as_ref().map(|it| it.values.len());
+    let rounds = comparison
+        .suspects()
+        .filter_map(processes)
+        .max()
+        .unwrap_or(0);
+    let (mut words, at) = sources.measure.clone();
+    let is_ours = comparison.results.header.is_some();
+    if is_ours && rounds >= MANY_ROUNDS {
+        words.splice(at..at, ["--rounds".into(), (3 * rounds).to_string()]);
+    }
+    let how = if is_ours {
+        "more rounds"
+    } else {
+        "the sides in turns, in fresh processes"
+    };
+    let mut advice = vec![(format!("To settle it, measure {how}:"), quoted(&words))];
+
+    let is_wall_time = |finding: &Finding| {
+        let values = comparison.results.cases[finding.case]
+            .iter()
+            .flat_map(|one| one.values());
+        finding
+            .metric
+            .is_some_and(|metric| WALL_CLOCKS.contains(&metric.name.as_str()))
+            && values
+                .into_iter()
+                .any(|value| value.metric.name == CPU_CLOCK)
+    };
+    if comparison.suspects().any(is_wall_time) {
+        let sentence = "On a busy machine, wall time often ends this way. CPU time is steadier:";
+        let mut words = vec!["benchforge".to_owned(), "compare".to_owned()];
+        words.extend(sources.paths.iter().cloned());
+        words.extend(sources.paths.is_empty().then(|| "RESULTS".to_owned()));
+        words.extend(["--metric", CPU_CLOCK].map(String::from));
+        advice.push((sentence.into(), quoted(&words)));
+    }
+    advice
+}
+
+/// A run's own command line, less the flags that tie it to its folder and its number of rounds.
+fn again(header: &Header) -> (Vec<String>, usize) {
+    let mut words = Vec::new();
+    let mut given = header.invocation.iter();
+    while let Some(word) = given.next() {
+        let (flag, value) = word
+            .split_once('=')
+            .map_or((&**word, None), |(a, b)| (a, Some(b)));
+        // Long flags may have been shortened.
+        let is = |name: &str, least: usize| flag.len() >= least && name.starts_with(flag);
+        if word == "--" {
+            words.extend([word].into_iter().chain(&mut given).cloned());
+        } else if word == "-o" || is("--out", 3) || is("--rounds", 4) || is("--shard", 4) {
+            if value.is_none() {
+                given.next();
+            }
+        } else if !word.starts_with("-o") && !is("--resume", 6) {
+            words.push(word.clone());
+        }
+    }
+    let is_verbose = |word: &&String| word.starts_with("-v") || word.starts_with("--v");
+    let subcommand = 1 + words.iter().skip(1).take_while(is_verbose).count();
+    let has_subcommand = words.get(subcommand).is_some_and(|word| word == "run");
+    let at = if has_subcommand {
+        subcommand + 1
+    } else {
+        words.len().min(1)
+    };
+    (words, at)
+}
+
+/// A command that interleaves what was measured apart. Capitals stand for what is not known.
+fn in_turns(sides: &[&Results]) -> (Vec<String>, usize) {
+    let words = |line: &str| line.split(' ').map(String::from).collect::<Vec<_>>();
+    let tool = |side: &&Results| match (&side.header, &side.origin) {
+        (Some(header), _) => Some(header.harness.clone()),
+        (None, origin) => origin.as_ref().map(|origin| origin.tool.to_owned()),
+    };
+    let (start, names) = match sides.iter().rev().find_map(tool).as_deref() {
+        Some("google-benchmark") => ("benchforge run --harness google-benchmark", programs(sides)),
+        Some("command" | "hyperfine") | None => ("benchforge run", programs(sides)),
+        Some(other) => {
+            let line = match other {
+                _ if other.starts_with("rocsparse") => {
+                    "rocsparse-bench-execute --baseline BASE_DIR -w NEW_DIR CASE.json"
+                }
+                "mbr" | "lnt" => "mlir-mbr --machine M --revision R --baseline BASE_PYTHON PATH",
+                _ => "boo-commands run --baseline BASE_DRIVER --driver NEW_DRIVER FILE",
+            };
+            return (words(line), 0);
+        }
+    };
+    ([words(start), names].concat(), 0)
+}
+
+/// The command of each side, or of each variant of the only side.
+fn programs(sides: &[&Results]) -> Vec<String> {
+    if let [only] = sides {
+        return only.variants.clone();
+    }
+    let program = |side: &&Results| match (&side.header, &side.origin) {
+        (Some(Header { variants, .. }), _) if variants.len() == 1 => {
+            Some(quoted(&variants[0].command))
+        }
+        (None, Some(origin)) if origin.tool == "hyperfine" && side.cases.len() == 1 => {
+            side.cases.keys().next().cloned()
+        }
+        (None, Some(origin)) => origin.program.clone().map(|path| quoted(&[path])),
+        _ => None,
+    };
+    match sides.iter().map(program).collect::<Option<Vec<_>>>() {
+        // One path on both sides was rebuilt in between, and now holds only one of them.
+        Some(programs) if programs.first() != programs.last() => programs,
+        _ => vec!["BASE_COMMAND".into(), "NEW_COMMAND".into()],
+    }
+}
+
+fn quoted(words: &[String]) -> String {
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
+}

@@ -1,0 +1,91 @@
+//! From results to printed verdicts and an exit code, for every binary that measures or compares.
+
+use std::path::Path;
+
+use anyhow::Result;
+use benchforge_compare::{Conclusion, Options};
+use benchforge_report::{Content, Render, Report, percent, printable};
+use benchforge_results::Results;
+
+use crate::advice::{self, Sources};
+use crate::{Exit, output};
+
+/// How a table is printed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// Aligned text
+    #[default]
+    Table,
+    /// One array of objects
+    Json,
+    /// A pull-request comment
+    Markdown,
+    /// Comma-separated values
+    Csv,
+}
+
+impl Format {
+    /// Prints something on stdout in this format.
+    pub fn print(self, what: &dyn Render) -> Result<()> {
+        output::print(|out| match self {
+            Self::Table => what.write_terminal(out, output::use_color()),
+            Self::Json => what.write_json(out),
+            Self::Markdown => what.write_markdown(out),
+            Self::Csv => what.write_csv(out),
+        })
+    }
+}
+
+/// Reads a `--threshold`: `5%`, or without the sign a fraction below 1 and else a percentage.
+pub fn parse_threshold(text: &str) -> Result<f64, &'static str> {
+    let percentage = text.trim().strip_suffix('%');
+    match percentage.unwrap_or(text).trim().parse::<f64>() {
+        Ok(number @ 0.0..1.0) if percentage.is_none() => Ok(number),
+        Ok(number @ 0.0..f64::INFINITY) => Ok(number / 100.0),
+        _ => Err("expected a size of change, such as 5% or 0.05"),
+    }
+}
+
+/// Prints the verdicts of a run, or its figures if it has one variant, and picks the exit code.
+///
+/// `folder` is where the results are kept, if they are.
+pub fn conclude(results: &Results, format: Format, folder: Option<&Path>) -> Result<Exit> {
+    let sources = Sources::new(folder, [results]);
+    announce(&report(results, &Options::default(), &sources), format)
+}
+
+/// The report on some results, with advice on what they leave open.
+pub fn report<'a>(results: &'a Results, options: &'a Options, sources: &Sources) -> Report<'a> {
+    let mut report = Report::new(results, options);
+    if let Content::Verdicts(comparison) = &report.content {
+        report.advice = advice::on(comparison, sources);
+    }
+    report
+}
+
+/// Prints a report on stdout, its warnings and advice on stderr, and picks the exit code.
+pub fn announce(report: &Report, format: Format) -> Result<Exit> {
+    format.print(report)?;
+    if let (Content::Verdicts(comparison), Format::Json | Format::Csv) = (&report.content, format)
+        && let Some(change) = comparison.call_weighted_change()
+    {
+        output::note(format_args!("Call-weighted change: {}", percent(change)));
+    }
+    warn(&report.warnings);
+    for (sentence, command) in &report.advice {
+        output::note(format_args!("{sentence}\n  {}", printable(command)));
+    }
+    Ok(match report.conclusion() {
+        Conclusion::Pass => Exit::Yes,
+        Conclusion::Regression => Exit::No,
+        Conclusion::Incomplete => Exit::Failed,
+        Conclusion::Unconfirmed => Exit::Unconfirmed,
+    })
+}
+
+/// Prints warnings that may quote users' text.
+pub fn warn(warnings: &[String]) {
+    warnings
+        .iter()
+        .for_each(|warning| output::warn(printable(warning)));
+}

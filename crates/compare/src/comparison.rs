@@ -1,0 +1,270 @@
+//! The verdicts on a whole run, and what they add up to.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use benchforge_results::{Machine, Measurement, Metric, Results, Rounds};
+use rayon::prelude::*;
+
+use crate::finding::{self, Finding, Remark, Verdict};
+use crate::names::sorted_cases;
+use crate::statistics::benjamini_hochberg;
+use crate::stopping::{DEFAULT_THRESHOLD, penalty};
+
+/// What the user may choose about verdicts.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The smallest change that matters, as a fraction. By default it is the run's own, or 5%.
+    pub threshold: Option<f64>,
+    /// The metrics to judge, by name. By default they are those that the harness gates on.
+    pub metrics: Vec<String>,
+}
+
+impl Options {
+    pub(crate) fn threshold(&self, results: &Results) -> f64 {
+        self.threshold
+            .unwrap_or(match results.header.as_ref().map(|header| &header.rounds) {
+                Some(&Rounds::Sequential { threshold, .. }) => threshold,
+                Some(Rounds::Fixed { .. }) | None => DEFAULT_THRESHOLD,
+            })
+    }
+
+    pub(crate) fn wants(&self, metric: &Metric) -> bool {
+        if self.metrics.is_empty() {
+            metric.gate
+        } else {
+            self.metrics.contains(&metric.name)
+        }
+    }
+
+    /// Checks that the results have every metric that was asked for.
+    pub fn check(&self, results: &Results) -> Result<(), UnknownMetric> {
+        let names = || {
+            let values = results
+                .cases
+                .values()
+                .flatten()
+                .flat_map(Measurement::values);
+            values.map(|value| value.metric.name.as_str())
+        };
+        match self
+            .metrics
+            .iter()
+            .find(|&wanted| !names().any(|name| name == wanted))
+        {
+            None => Ok(()),
+            Some(name) => {
+                let known = names()
+                    .collect::<BTreeSet<_>>()
+                    .into_iter()
+                    .map(Into::into)
+                    .collect();
+                Err(UnknownMetric {
+                    name: name.clone(),
+                    known,
+                })
+            }
+        }
+    }
+}
+
+/// A metric was asked for that no case has.
+#[derive(Debug, thiserror::Error)]
+#[error("no case has the metric `{name}`; there are: {}", known.join(", "))]
+#[non_exhaustive]
+pub struct UnknownMetric {
+    /// The metric.
+    pub name: String,
+    /// The metrics that there are.
+    pub known: Vec<String>,
+}
+
+/// What a gate should make of some results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conclusion {
+    /// Nothing is wrong.
+    Pass,
+    /// A case regressed, or only the candidate fails or lacks it.
+    Regression,
+    /// Something else failed, a part of the run is missing, or nothing could be compared.
+    Incomplete,
+    /// A case looks worse, but the data cannot confirm it.
+    Unconfirmed,
+}
+
+/// Each candidate set against the first variant, case by case.
+#[derive(Clone, Debug)]
+pub struct Comparison<'a> {
+    /// What was compared.
+    pub results: &'a Results,
+    /// The smallest change that matters, as a fraction.
+    pub threshold: f64,
+    /// The findings, by case in natural order, then by candidate.
+    pub findings: Vec<Finding<'a>>,
+    /// The cases with nothing to judge: skipped on every side, or without a wanted metric.
+    pub left_out: Vec<&'a str>,
+}
+
+impl<'a> Comparison<'a> {
+    /// Judges results that have two variants or more.
+    pub fn new(results: &'a Results, options: &Options) -> Self {
+        let threshold = options.threshold(results);
+        let variants = results.variants.len();
+        let cases = sorted_cases(results);
+        let mut by_case: Vec<_> = cases
+            .par_iter()
+            .map(|&(case, measurements)| {
+                let wanted = |metric: &Metric| options.wants(metric);
+                let mut findings =
+                    finding::untested(case, measurements, variants, threshold, wanted);
+                findings
+                    .iter_mut()
+                    .for_each(|finding| finding.p_value = finding.test());
+                findings
+            })
+            .collect();
+        confirm_discoveries(&mut by_case, results, threshold);
+        let empty = cases
+            .iter()
+            .zip(&by_case)
+            .filter(|(_, findings)| findings.is_empty());
+        let left_out = empty.map(|(&(case, _), _)| case).collect();
+        Self {
+            results,
+            threshold,
+            findings: by_case.into_iter().flatten().collect(),
+            left_out,
+        }
+    }
+
+    /// How often each verdict was given, the most urgent first.
+    pub fn counts(&self) -> BTreeMap<Verdict, usize> {
+        let mut counts = BTreeMap::new();
+        for finding in &self.findings {
+            *counts.entry(finding.verdict).or_default() += 1;
+        }
+        counts
+    }
+
+    /// The findings that may be regressions, but that the data cannot confirm.
+    pub fn suspects(&self) -> impl Iterator<Item = &Finding<'a>> {
+        self.findings
+            .iter()
+            .filter(|finding| finding.is_suspect(self.threshold))
+    }
+
+    /// What a gate should make of this comparison.
+    pub fn conclusion(&self) -> Conclusion {
+        let any = |verdict| {
+            self.findings
+                .iter()
+                .any(|finding| finding.verdict == verdict)
+        };
+        let breaks = |finding: &Finding| matches!(finding.remark, Some(Remark::CandidateFails(_)));
+        let is_whole = self.results.gaps.is_empty();
+        // A gap may be all that is wrong with a missing case.
+        if any(Verdict::Regressed)
+            || self.findings.iter().any(breaks)
+            || (any(Verdict::Missing) && is_whole)
+        {
+            Conclusion::Regression
+        } else if !is_whole || any(Verdict::Failed) || self.compares_nothing() {
+            Conclusion::Incomplete
+        } else if self.suspects().next().is_some() {
+            Conclusion::Unconfirmed
+        } else {
+            Conclusion::Pass
+        }
+    }
+
+    fn compares_nothing(&self) -> bool {
+        self.findings.iter().all(|finding| finding.change.is_none())
+    }
+
+    /// What weakens the verdicts, a sentence each.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.results.gaps.clone();
+        if self.compares_nothing() {
+            warnings.push("no case was measured on both sides, so nothing was compared".into());
+        }
+        // A run of ours measures all variants of a case on one machine, in turns.
+        if self.results.header.is_none() {
+            if let Some(difference) = difference(&self.results.machines) {
+                warnings.push(format!(
+                    "the sides come from different machines ({difference})"
+                ));
+            }
+            warnings.push(
+                "the sides were not interleaved, so a drift of the machine looks like a change"
+                    .into(),
+            );
+        }
+        let is_zero = |finding: &&Finding| {
+            use Remark::{BothZero, CandidateZero, SomeZero};
+            matches!(finding.remark, Some(BothZero | CandidateZero | SomeZero))
+        };
+        let zeros = self
+            .findings
+            .iter()
+            .filter(is_zero)
+            .map(|finding| finding.case);
+        warnings.extend(listing(
+            "values of zero, which may not be measurements, in",
+            zeros,
+        ));
+        let left_out = self.left_out.iter().copied();
+        warnings.extend(listing(
+            "no verdict, as skipped or without the metric, for",
+            left_out,
+        ));
+        warnings
+    }
+}
+
+/// Applies the Benjamini-Hochberg procedure over all cases.
+fn confirm_discoveries(by_case: &mut [Vec<Finding>], results: &Results, threshold: f64) {
+    let rounds = results.header.as_ref().map(|header| &header.rounds);
+    let is_tested = |findings: &&Vec<Finding>| findings.iter().any(|one| one.p_value.is_some());
+    let cases = by_case.iter().filter(is_tested).count();
+    let mut scored = Vec::new();
+    for findings in by_case {
+        let penalty = penalty(rounds, cases, findings);
+        scored.extend(
+            findings
+                .iter_mut()
+                .filter_map(|one| Some((one.p_value? * penalty, one))),
+        );
+    }
+    let bar = benjamini_hochberg(scored.iter().map(|(score, _)| *score).collect());
+    for (_, finding) in scored.into_iter().filter(|(score, _)| Some(*score) <= bar) {
+        finding.confirm(threshold);
+    }
+}
+
+/// The first thing in which two machines are known to differ.
+fn difference(machines: &[Machine]) -> Option<String> {
+    let facts: [fn(&Machine) -> Option<String>; 5] = [
+        |machine| machine.gpu.clone(),
+        |machine| machine.cpu.clone(),
+        |machine| machine.host.clone(),
+        |machine| machine.cpus.map(|count| format!("{count} processors")),
+        |machine| machine.system.clone(),
+    ];
+    facts.iter().find_map(|fact| {
+        let mut known = machines.iter().filter_map(fact);
+        let first = known.next()?;
+        known
+            .find(|other| *other != first)
+            .map(|other| format!("{first}, {other}"))
+    })
+}
+
+/// `lead` and the first of some cases, with the number of the others.
+pub(crate) fn listing<'a>(lead: &str, cases: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut cases: Vec<_> = cases.collect();
+    cases.dedup();
+    Some(match cases[..] {
+        [] => return None,
+        [only] => format!("{lead} `{only}`"),
+        [first, ..] => format!("{lead} `{first}` and {} more", cases.len() - 1),
+    })
+}

@@ -1,0 +1,140 @@
+//! Where an application's time goes, from the time of each call and how often it is made.
+
+use benchforge_results::Results;
+
+use crate::comparison::Comparison;
+use crate::finding::describe;
+use crate::names::sorted_cases;
+use crate::side::Side;
+use crate::units::seconds;
+
+/// The informative metrics that say how often a case is called, and what one call does.
+const CALLS: &str = "calls";
+const FLOPS: &str = "flops";
+const BYTES: &str = "bytes";
+
+/// What one case costs. What is unknown is `None`.
+#[derive(Clone, Debug)]
+pub struct Cost<'a> {
+    /// The case's name.
+    pub case: &'a str,
+    /// The median time of one call, in seconds.
+    pub time: Option<f64>,
+    /// How often the application calls it.
+    pub calls: Option<f64>,
+    /// Its part of [`Costs::total`], as a fraction.
+    pub share: Option<f64>,
+    /// The floating-point operations of one call.
+    pub flops: Option<f64>,
+    /// The bytes that one call must move.
+    pub bytes: Option<f64>,
+    /// Why the case failed, if it did.
+    pub failure: Option<String>,
+    /// Why the case was skipped, if it was.
+    pub skipped: Option<&'a str>,
+}
+
+impl<'a> Cost<'a> {
+    fn of(case: &'a str, side: &Side<'a>) -> Self {
+        let figure = |metric| side.sample(metric)?.median();
+        let mut gated = side.samples.iter().filter(|sample| sample.metric.gate);
+        let timed = gated.find(|sample| seconds(0.0, sample.unit).is_some());
+        let time = timed.and_then(|sample| seconds(sample.median()?, sample.unit));
+        let fails = side.failure.is_some() || (timed.is_some() && time.is_none());
+        Self {
+            case,
+            time: time.filter(|_| !fails),
+            calls: figure(CALLS),
+            share: None,
+            flops: figure(FLOPS),
+            bytes: figure(BYTES),
+            failure: fails.then(|| describe(side.failure)),
+            skipped: side.skipped,
+        }
+    }
+
+    /// The time of all its calls, in seconds.
+    pub fn total(&self) -> Option<f64> {
+        Some(self.time? * self.calls?)
+    }
+
+    /// Its speed in TFLOP/s.
+    pub fn tflops(&self) -> Option<f64> {
+        Some(self.flops? / self.time? / 1e12).filter(|rate| rate.is_finite())
+    }
+
+    /// Its speed in GB/s.
+    pub fn gbps(&self) -> Option<f64> {
+        Some(self.bytes? / self.time? / 1e9).filter(|rate| rate.is_finite())
+    }
+}
+
+/// The cost table of one variant.
+#[derive(Clone, Debug)]
+pub struct Costs<'a> {
+    /// The variant's name.
+    pub variant: &'a str,
+    /// The cases, the costliest first.
+    pub rows: Vec<Cost<'a>>,
+    /// The time of all calls that were timed, in seconds.
+    pub total: f64,
+}
+
+impl<'a> Costs<'a> {
+    /// The costs of the last variant, if its cases record the informative metric `calls`.
+    pub fn new(results: &'a Results) -> Option<Self> {
+        let variant = results
+            .variants
+            .len()
+            .checked_sub(1)
+            .filter(|_| counts_calls(results))?;
+        let cost = |(case, measurements)| Cost::of(case, &Side::of(measurements, variant));
+        let mut rows: Vec<_> = sorted_cases(results).into_iter().map(cost).collect();
+        let weight = |row: &Cost| row.total().unwrap_or(f64::NEG_INFINITY);
+        rows.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+        let total = rows.iter().filter_map(Cost::total).sum::<f64>() + 0.0;
+        for row in &mut rows {
+            row.share = row
+                .total()
+                .map(|part| part / total)
+                .filter(|share| share.is_finite());
+        }
+        Some(Self {
+            variant: &results.variants[variant],
+            rows,
+            total,
+        })
+    }
+}
+
+fn counts_calls(results: &Results) -> bool {
+    let mut values = results
+        .cases
+        .values()
+        .flatten()
+        .flat_map(|one| one.values());
+    values.any(|value| value.metric.name == CALLS && !value.metric.gate)
+}
+
+impl Comparison<'_> {
+    /// How much more time all calls take with the last variant than with the first, as a fraction.
+    ///
+    /// It covers the cases timed on both sides, at the baseline's numbers of calls.
+    pub fn call_weighted_change(&self) -> Option<f64> {
+        let results = self.results;
+        let last = results
+            .variants
+            .len()
+            .checked_sub(1)
+            .filter(|_| counts_calls(results))?;
+        let totals = sorted_cases(results)
+            .into_iter()
+            .filter_map(|(case, measurements)| {
+                let [base, new] = [0, last].map(|at| Cost::of(case, &Side::of(measurements, at)));
+                let calls = base.calls.or(new.calls)?;
+                Some((calls * base.time?, calls * new.time?))
+            });
+        let (base, new) = totals.fold((0.0, 0.0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
+        Some(new / base - 1.0).filter(|change: &f64| change.is_finite())
+    }
+}

@@ -1,0 +1,125 @@
+//! Results that were measured apart, arranged as the variants of one run.
+
+use std::collections::BTreeSet;
+
+use benchforge_results::{Measurement, Results};
+use indexmap::IndexMap;
+
+/// The one case of a run of plain commands.
+const COMMAND: &str = "command";
+
+/// Two sides that cannot be paired, because one holds a comparison of its own.
+#[derive(Debug, thiserror::Error)]
+#[error("{side} holds {variants} variants that the other side lacks; compare it alone")]
+#[non_exhaustive]
+pub struct Unpaired {
+    /// That side's name.
+    pub side: String,
+    /// How many variants it has.
+    pub variants: usize,
+}
+
+/// Whether each case is a command, as in hyperfine's files.
+pub(crate) fn lists_commands(results: &Results) -> bool {
+    let is_hyperfine = results
+        .origin
+        .as_ref()
+        .is_some_and(|origin| origin.tool == "hyperfine");
+    is_hyperfine && results.variants.len() == 1
+}
+
+fn runs_commands(results: &Results) -> bool {
+    results.cases.len() == 1 && results.cases.contains_key(COMMAND)
+}
+
+/// Makes variants of the commands of a hyperfine file that has several. Other results stay as
+/// they are.
+pub fn commands_as_variants(mut results: Results) -> Results {
+    if lists_commands(&results) && results.cases.len() > 1 {
+        let mut all = Vec::new();
+        results.variants.clear();
+        for (variant, (command, measurements)) in results.cases.drain(..).enumerate() {
+            results.variants.push(command);
+            all.extend(
+                measurements
+                    .into_iter()
+                    .map(|one| Measurement { variant, ..one }),
+            );
+        }
+        results.cases.insert(COMMAND.into(), all);
+    }
+    results
+}
+
+/// Joins a named baseline and a named candidate into results with those two variants.
+///
+/// Cases match by name. Sides that each hold one plain command match whatever it is called, and
+/// sides that hold the same variants match variant by variant.
+pub fn join(mut sides: [(String, Results); 2]) -> Result<Results, Unpaired> {
+    let [base, new] = sides
+        .each_ref()
+        .map(|(_, side)| BTreeSet::from_iter(&side.variants));
+    let is_comparison = |side: &Results| side.variants.len() > 1 && !runs_commands(side);
+    if let Some((name, side)) = sides
+        .iter()
+        .find(|(_, side)| is_comparison(side) && base != new)
+    {
+        return Err(Unpaired {
+            side: name.clone(),
+            variants: side.variants.len(),
+        });
+    }
+    let one_command_each = sides.iter().all(|(_, side)| {
+        side.variants.len() == 1
+            && (runs_commands(side) || (lists_commands(side) && side.cases.len() == 1))
+    });
+    let mut joined = Results::default();
+    for (variant, (name, side)) in sides.iter_mut().enumerate() {
+        for (case, mut measurements) in cases_by_variant(side) {
+            measurements
+                .iter_mut()
+                .for_each(|one| one.variant = variant);
+            let case = if one_command_each {
+                COMMAND.into()
+            } else {
+                case
+            };
+            let known = joined.cases.entry(case).or_default();
+            if known.is_empty() {
+                *known = measurements;
+            } else {
+                known.reserve_exact(measurements.len());
+                known.extend(measurements);
+            }
+        }
+        joined
+            .gaps
+            .extend(side.gaps.iter().map(|gap| format!("{name}: {gap}")));
+        joined.machines.append(&mut side.machines);
+        joined.variants.push(name.clone());
+    }
+    joined.machines.dedup();
+    Ok(joined)
+}
+
+/// Takes a side's cases, with a case of its own for each of its variants.
+fn cases_by_variant(side: &mut Results) -> IndexMap<String, Vec<Measurement>> {
+    let is_plain = runs_commands(side);
+    let cases = std::mem::take(&mut side.cases);
+    if side.variants.len() <= 1 && !is_plain {
+        return cases;
+    }
+    let mut split: IndexMap<_, Vec<_>> = IndexMap::new();
+    for (case, measurements) in cases {
+        for measurement in measurements {
+            let variant = &side.variants[measurement.variant];
+            let name = if is_plain {
+                variant.clone()
+            } else {
+                format!("{case} [{variant}]")
+            };
+            split.entry(name).or_default().push(measurement);
+        }
+    }
+    split
+}

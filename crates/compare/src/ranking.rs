@@ -1,0 +1,261 @@
+//! Which kernel is fastest for which shape.
+
+use std::collections::HashSet;
+
+use benchforge_results::{Direction, Metric, Results};
+use indexmap::{IndexMap, IndexSet};
+
+use crate::comparison::Options;
+use crate::finding::describe;
+use crate::kernel_name::KernelName;
+use crate::names::{natural_order, sorted_cases};
+use crate::pairing::lists_commands;
+use crate::side::{Sample, Side};
+use crate::statistics::{ALPHA, mann_whitney, smallest_p_value};
+use crate::units::convert;
+
+/// What the user may choose about a ranking.
+#[derive(Clone, Debug, Default)]
+pub struct RankOptions {
+    /// The threshold within which kernels tie, and the metric. The first that a case has is used.
+    pub verdicts: Options,
+    /// Which `/`-separated part of a case's name is the kernel, counted from 0.
+    /// By default it is the part that gives each shape the most kernels.
+    pub kernel_part: Option<usize>,
+}
+
+/// One kernel on one shape.
+#[derive(Clone, Debug)]
+pub struct Cell<'a> {
+    /// An index into [`Ranking::shapes`].
+    pub shape: usize,
+    /// The values.
+    pub sample: Option<Sample<'a>>,
+    /// How many times worse it is than the shape's best, which has 1.
+    pub ratio: Option<f64>,
+    /// Whether it is as good as the best: within the threshold, or not significantly worse.
+    /// The best itself is tied if any other kernel is.
+    pub tied: bool,
+    /// Why it has no ratio, unless it was only skipped.
+    pub failure: Option<String>,
+}
+
+impl Cell<'_> {
+    /// Whether no kernel does better on this shape.
+    pub fn is_best(&self) -> bool {
+        self.ratio == Some(1.0)
+    }
+}
+
+/// One row of a ranking.
+#[derive(Clone, Debug)]
+pub struct RankedKernel<'a> {
+    /// Its name.
+    pub name: &'a str,
+    /// The geometric mean of its ratios.
+    pub mean: Option<f64>,
+    /// Its results, in the order of the shapes. Shapes that it lacks have no cell.
+    pub cells: Vec<Cell<'a>>,
+}
+
+impl RankedKernel<'_> {
+    /// On how many shapes it has a ratio.
+    pub fn covered(&self) -> usize {
+        self.cells
+            .iter()
+            .filter(|cell| cell.ratio.is_some())
+            .count()
+    }
+}
+
+/// A kernel-by-shape table of kernels that do the same job.
+#[derive(Clone, Debug)]
+pub struct Ranking<'a> {
+    /// What their names share before the kernel, such as `f32_rdsum`. It may be empty.
+    pub family: &'a str,
+    /// The variant that was ranked, where the results have several and kernels are cases.
+    pub variant: Option<&'a str>,
+    /// The shapes, in natural order.
+    pub shapes: Vec<String>,
+    /// The kernels that ran every shape, then the others, each by geometric mean.
+    pub kernels: Vec<RankedKernel<'a>>,
+}
+
+/// A case of one variant, placed in a table.
+struct Entry<'a> {
+    name: KernelName<'a>,
+    side: Side<'a>,
+}
+
+impl<'a> Ranking<'a> {
+    /// A ranking for each family of kernels.
+    ///
+    /// Kernels and shapes come from the names of the last variant's cases. If there are several
+    /// variants and no two kernels share a shape, the variants are the kernels and the cases the
+    /// shapes.
+    pub fn all(results: &'a Results, options: &RankOptions) -> Vec<Self> {
+        let cases = sorted_cases(results);
+        let names: Vec<_> = if lists_commands(results) {
+            cases
+                .iter()
+                .map(|&(case, _)| KernelName::whole(case, ""))
+                .collect()
+        } else {
+            KernelName::split_all(cases.iter().map(|&(case, _)| case), options.kernel_part)
+        };
+        let last = results.variants.len().saturating_sub(1);
+        let mut seen = HashSet::new();
+        let mut shaped = names.iter().filter(|name| !name.shape.is_empty());
+        let by_name = last == 0
+            || options.kernel_part.is_some()
+            || shaped.any(|name| !seen.insert((name.family, &name.shape)));
+
+        let mut families: IndexMap<&str, Vec<Entry>> = IndexMap::new();
+        let mut add = |name: KernelName<'a>, side| {
+            families
+                .entry(name.family)
+                .or_default()
+                .push(Entry { name, side });
+        };
+        for (name, (case, measurements)) in names.into_iter().zip(cases) {
+            if by_name {
+                add(name, Side::of(measurements, last));
+                continue;
+            }
+            for (at, variant) in results.variants.iter().enumerate() {
+                add(KernelName::whole(variant, case), Side::of(measurements, at));
+            }
+        }
+        let variant = results
+            .variants
+            .last()
+            .filter(|_| by_name && last > 0)
+            .map(String::as_str);
+        let threshold = options.verdicts.threshold(results);
+        let wanted = |metric: &Metric| options.verdicts.wants(metric);
+        let rank = |(family, entries)| {
+            let (shapes, kernels) = rank(entries, threshold, wanted);
+            Self {
+                family,
+                variant,
+                shapes,
+                kernels,
+            }
+        };
+        families.into_iter().map(rank).collect()
+    }
+
+    /// Whether any shape was run by two kernels.
+    pub fn has_rivals(&self) -> bool {
+        self.kernels
+            .iter()
+            .map(|kernel| kernel.cells.len())
+            .sum::<usize>()
+            > self.shapes.len()
+    }
+}
+
+fn rank<'a>(
+    entries: Vec<Entry<'a>>,
+    threshold: f64,
+    wanted: impl Fn(&Metric) -> bool,
+) -> (Vec<String>, Vec<RankedKernel<'a>>) {
+    let mut shapes: IndexSet<_> = entries
+        .iter()
+        .map(|entry| entry.name.shape.clone())
+        .collect();
+    shapes.sort_unstable_by(|a, b| natural_order(a, b));
+    let mut kernels = IndexMap::new();
+    let mut columns = vec![Vec::new(); shapes.len()];
+    for Entry { name, side } in entries {
+        let shape = shapes
+            .get_index_of(&name.shape)
+            .expect("every shape was collected");
+        let sample = side
+            .samples
+            .into_iter()
+            .find(|sample| wanted(sample.metric));
+        let failure = match sample.as_ref().map(Sample::median) {
+            _ if side.failure.is_some() => Some(describe(side.failure)),
+            Some(None) => Some(describe(None)),
+            Some(Some(median)) if median <= 0.0 => Some("the value is not above zero".into()),
+            _ => None,
+        };
+        let (kernel, _) = kernels.insert_full(name.kernel, Vec::new());
+        columns[shape].push((
+            kernel,
+            Cell {
+                shape,
+                sample,
+                ratio: None,
+                tied: false,
+                failure,
+            },
+        ));
+    }
+    for mut column in columns {
+        judge(column.iter_mut().map(|(_, cell)| cell), threshold);
+        column
+            .into_iter()
+            .for_each(|(kernel, cell)| kernels[kernel].push(cell));
+    }
+    let row = |(name, cells): (_, Vec<Cell<'a>>)| {
+        let logs: Vec<_> = cells
+            .iter()
+            .filter_map(|cell| cell.ratio)
+            .map(f64::ln)
+            .collect();
+        let mean = (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp());
+        RankedKernel { name, mean, cells }
+    };
+    let mut kernels: Vec<_> = kernels.into_iter().map(row).collect();
+    // A kernel must not win by running only the shapes that suit it.
+    let most = kernels.iter().map(RankedKernel::covered).max();
+    kernels.sort_by_cached_key(|kernel| {
+        (
+            Some(kernel.covered()) != most,
+            kernel.mean.unwrap_or(f64::INFINITY).to_bits(),
+        )
+    });
+    (shapes.into_iter().collect(), kernels)
+}
+
+/// Sets the ratios and ties of one shape.
+fn judge<'b, 'a: 'b>(cells: impl Iterator<Item = &'b mut Cell<'a>>, threshold: f64) {
+    let mut scale = None;
+    let mut rivals = Vec::new();
+    for cell in cells.filter(|cell| cell.failure.is_none()) {
+        let Some(sample) = &mut cell.sample else {
+            continue;
+        };
+        let (unit, direction) = *scale.get_or_insert((sample.unit, sample.metric.direction));
+        match sample
+            .median()
+            .and_then(|median| convert(median, sample.unit, unit))
+        {
+            Some(median) if sample.metric.direction == direction => {
+                sample.convert(unit);
+                let cost = if direction == Direction::Lower {
+                    median
+                } else {
+                    median.recip()
+                };
+                rivals.push((cost, sample.values.clone(), cell));
+            }
+            _ => cell.failure = Some("its unit or direction is not that of its rivals".into()),
+        }
+    }
+    rivals.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let Some(((least, best_values, best), others)) = rivals.split_first_mut() else {
+        return;
+    };
+    best.ratio = Some(1.0);
+    for (cost, values, cell) in others {
+        let ratio = *cost / *least;
+        let testable = smallest_p_value(best_values.len(), values.len()) <= ALPHA;
+        cell.ratio = Some(ratio);
+        cell.tied =
+            ratio <= 1.0 + threshold || (testable && mann_whitney(best_values, values) > ALPHA);
+        best.tied |= cell.tied;
+    }
+}

@@ -1,0 +1,125 @@
+//! What one variant's processes said about one case.
+
+use benchforge_results::{Failure, Measurement, Metric, Outcome};
+
+use crate::statistics::middle;
+use crate::units::convert;
+
+/// The values of one metric, one from each process.
+#[derive(Clone, Debug)]
+pub struct Sample<'a> {
+    /// What was measured.
+    pub metric: &'a Metric,
+    /// The unit of `values`. A candidate's times are brought to the baseline's.
+    pub unit: &'a str,
+    /// The values in rising order. There is at least one.
+    pub values: Vec<f64>,
+    /// The repetitions behind the first value, in the metric's own unit.
+    repetitions: &'a [f64],
+}
+
+impl<'a> Sample<'a> {
+    /// The median, unless a value is NaN or infinite.
+    pub fn median(&self) -> Option<f64> {
+        self.is_finite().then(|| middle(&self.values))
+    }
+
+    /// The repetitions inside the process, if there was only one. They show no noise between runs.
+    pub fn repetitions(&self) -> impl Iterator<Item = f64> {
+        let repetitions = if self.values.len() == 1 {
+            self.repetitions
+        } else {
+            &[]
+        };
+        repetitions
+            .iter()
+            .filter_map(|&value| convert(value, &self.metric.unit, self.unit))
+    }
+
+    pub(crate) fn is_finite(&self) -> bool {
+        self.values.iter().all(|value| value.is_finite())
+    }
+
+    /// Changes the unit, unless that is impossible.
+    pub(crate) fn convert(&mut self, unit: &'a str) -> Option<()> {
+        if self.unit != unit {
+            for value in &mut self.values {
+                *value = convert(*value, self.unit, unit)?;
+            }
+            self.unit = unit;
+        }
+        Some(())
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Side<'a> {
+    /// The failure of the earliest round. One failure outweighs any number of values.
+    pub failure: Option<&'a Failure>,
+    /// Why it was skipped, if it was never measured.
+    pub skipped: Option<&'a str>,
+    /// Whether any process ran it to its end, warm-ups included.
+    pub ran: bool,
+    pub samples: Vec<Sample<'a>>,
+}
+
+impl<'a> Side<'a> {
+    pub fn of(measurements: &'a [Measurement], variant: usize) -> Self {
+        let mut own: Vec<_> = measurements
+            .iter()
+            .filter(|one| one.variant == variant)
+            .collect();
+        own.sort_by_key(|one| one.round);
+        let mut side = Self::default();
+        for measurement in &own {
+            match &measurement.outcome {
+                Outcome::Failed(failure) => side.failure = side.failure.or(Some(failure)),
+                Outcome::Skipped(reason) => side.skipped = side.skipped.or(Some(reason)),
+                Outcome::Measured(_) => side.ran = true,
+            }
+            for value in measurement
+                .values()
+                .iter()
+                .filter(|_| !measurement.is_warm_up())
+            {
+                let metric = &*value.metric;
+                match side
+                    .samples
+                    .iter_mut()
+                    .find(|sample| sample.metric.name == metric.name)
+                {
+                    Some(sample) => sample
+                        .values
+                        .push(convert(value.value, &metric.unit, sample.unit).unwrap_or(f64::NAN)),
+                    None => {
+                        let mut values = Vec::with_capacity(own.len());
+                        values.push(value.value);
+                        let (unit, repetitions) = (&*metric.unit, &*value.samples);
+                        side.samples.push(Sample {
+                            metric,
+                            unit,
+                            values,
+                            repetitions,
+                        });
+                    }
+                }
+            }
+        }
+        side.skipped = side.skipped.filter(|_| !side.ran);
+        for sample in &mut side.samples {
+            sample.values.sort_unstable_by(f64::total_cmp);
+        }
+        side
+    }
+
+    pub fn sample(&self, metric: &str) -> Option<&Sample<'a>> {
+        self.samples
+            .iter()
+            .find(|sample| sample.metric.name == metric)
+    }
+
+    /// Whether another round could add anything.
+    pub fn is_live(&self) -> bool {
+        self.failure.is_none() && self.skipped.is_none()
+    }
+}

@@ -1,0 +1,62 @@
+//! The tests and estimates behind verdicts. They assume no distribution.
+//!
+//! Samples must be sorted, finite and not empty.
+
+mod mann_whitney;
+mod shift;
+
+pub use mann_whitney::{mann_whitney, smallest_p_value};
+pub use shift::{Scale, hodges_lehmann};
+
+/// The false discovery rate of a comparison, and the chance that an interval misses on one side.
+pub const ALPHA: f64 = 0.05;
+
+/// An estimate with its 90% interval, which amounts to two one-sided tests at [`ALPHA`].
+///
+/// A sample too small for that confidence gets the widest interval that it has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    /// The most likely value.
+    pub value: f64,
+    /// The interval's lower end.
+    pub low: f64,
+    /// The interval's upper end.
+    pub high: f64,
+}
+
+/// The median, with the interval that the sign test gives.
+pub fn median(sorted: &[f64]) -> Estimate {
+    let count = sorted.len();
+    // Terms of the binomial distribution are kept as logarithms, since 2^-count may underflow.
+    let mut log_term = -(count as f64) * std::f64::consts::LN_2;
+    let mut tail = log_term.exp();
+    let mut outside = 0;
+    loop {
+        log_term += ((count - outside) as f64 / (outside + 1) as f64).ln();
+        tail += log_term.exp();
+        if tail > ALPHA {
+            break;
+        }
+        outside += 1;
+    }
+    Estimate {
+        value: middle(sorted),
+        low: sorted[outside],
+        high: sorted[count - 1 - outside],
+    }
+}
+
+pub(crate) fn middle(sorted: &[f64]) -> f64 {
+    sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2])
+}
+
+/// The largest score that the Benjamini-Hochberg procedure accepts as a discovery, if any.
+///
+/// A score is a p-value divided by its test's share of the family: `p * m` for `m` equal tests.
+pub fn benjamini_hochberg(mut scores: Vec<f64>) -> Option<f64> {
+    scores.sort_unstable_by(f64::total_cmp);
+    let mut ranked = scores.into_iter().enumerate();
+    ranked
+        .rfind(|&(below, score)| score <= (below + 1) as f64 * ALPHA)
+        .map(|(_, score)| score)
+}
