@@ -1,0 +1,141 @@
+//! Which files under a path hold benchmarks.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use crate::{Error, ErrorKind, MAX_FILE_BYTES, Module, Prefixes, scan};
+
+/// Fewer files than this are read sooner than threads are started.
+const PARALLEL_FROM: usize = 32;
+
+/// What lies under a path.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Discovery {
+    /// The benchmark files, sorted by path.
+    pub files: Vec<File>,
+    /// Hidden folders and virtual environments, which were not entered.
+    pub skipped: Vec<PathBuf>,
+    /// Folders that could not be read, and so may hide benchmarks.
+    pub unreadable: Vec<Error>,
+}
+
+/// A benchmark file.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct File {
+    /// Its path as reached from the path that was searched, without `./`.
+    pub path: PathBuf,
+    /// What its text tells, or why it is broken.
+    pub module: Result<Module, Error>,
+}
+
+/// Finds and scans the benchmark files in a folder at any depth, or takes one file of any name.
+///
+/// Links to files are followed; links to folders are not. It fails only if `path` is missing.
+pub fn discover(path: impl AsRef<Path>, prefixes: &Prefixes) -> Result<Discovery, Error> {
+    let root = path.as_ref();
+    let metadata = fs::metadata(root).map_err(|cause| Error::new(root, None, cause.into()))?;
+    let mut discovery = Discovery::default();
+    let paths = if metadata.is_dir() {
+        walk(root, &prefixes.filename, &mut discovery)
+    } else {
+        vec![plain(root)]
+    };
+    let load = |path: PathBuf| {
+        let module = read(&path).and_then(|bytes| scan(&path, &bytes, &prefixes.function));
+        File { path, module }
+    };
+    discovery.files = if paths.len() < PARALLEL_FROM {
+        paths.into_iter().map(load).collect()
+    } else {
+        paths.into_par_iter().map(load).collect()
+    };
+    Ok(discovery)
+}
+
+fn walk(root: &Path, prefix: &str, discovery: &mut Discovery) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    let mut entries = WalkDir::new(root).min_depth(1).into_iter();
+    while let Some(entry) = entries.next() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                let path = plain(error.path().unwrap_or(root));
+                let cause = error.into_io_error().unwrap_or(io::ErrorKind::Other.into());
+                discovery
+                    .unreadable
+                    .push(Error::new(path, None, cause.into()));
+                continue;
+            }
+        };
+        let (path, name) = (entry.path(), entry.file_name().as_encoded_bytes());
+        if entry.file_type().is_dir() {
+            if name.starts_with(b".") || is_environment(path) {
+                discovery.skipped.push(plain(path));
+                entries.skip_current_dir();
+            }
+        } else if name
+            .strip_prefix(prefix.as_bytes())
+            .is_some_and(|rest| rest.ends_with(b".py"))
+            && !(entry.path_is_symlink() && path.is_dir())
+        {
+            paths.push(plain(path));
+        }
+    }
+    paths.sort_by_cached_key(|path| order(path));
+    discovery.skipped.sort();
+    paths
+}
+
+/// Bytes that sort as the path's components do, and much faster.
+fn order(path: &Path) -> Vec<u8> {
+    let lowest_if_separator = |&byte| {
+        if std::path::is_separator(char::from(byte)) {
+            0
+        } else {
+            byte
+        }
+    };
+    path.as_os_str()
+        .as_encoded_bytes()
+        .iter()
+        .map(lowest_if_separator)
+        .collect()
+}
+
+fn is_environment(folder: &Path) -> bool {
+    ["pyvenv.cfg", "conda-meta"]
+        .iter()
+        .any(|mark| folder.join(mark).exists())
+}
+
+fn plain(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::with_capacity(path.as_os_str().len());
+    plain.extend(path.components().filter(|part| *part != Component::CurDir));
+    plain
+}
+
+/// The content of a regular file that is within the size limit.
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    let read = || {
+        // Asked before opening, which would wait for ever on a named pipe.
+        let metadata = fs::metadata(path)?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("not a regular file").into());
+        }
+        if metadata.len() > MAX_FILE_BYTES as u64 {
+            return Err(ErrorKind::TooLarge);
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        fs::File::open(path)?
+            .take(metadata.len())
+            .read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    read().map_err(|kind| Error::new(path, None, kind))
+}

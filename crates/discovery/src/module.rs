@@ -1,0 +1,175 @@
+//! What the text of one file tells about the module that importing it would give.
+
+use std::fmt;
+use std::path::Path;
+
+use ruff_python_ast::PySourceType;
+use ruff_python_ast::token::{TokenKind, Tokens};
+use ruff_text_size::{Ranged, TextSize};
+
+use crate::bindings::Bindings;
+use crate::error::Fault;
+use crate::source::{self, Lines, Source};
+use crate::survey::Survey;
+use crate::{Error, ErrorKind, MAX_FILE_BYTES, nesting};
+
+/// Ample for walking or dropping one level of the tree, even in a debug build.
+const STACK_PER_LEVEL: usize = 4 << 10;
+const STACK_BASE: usize = 256 << 10;
+
+/// The benchmarks of a file, given that importing it succeeds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Module {
+    /// The names that are, or may be, benchmarks, sorted by code point.
+    pub functions: Vec<Function>,
+    /// The first sign that importing the file may add names that its text does not show.
+    pub open: Option<Hint>,
+    /// The most dots in a relative import: how many packages must lie around the file.
+    pub package_levels: usize,
+}
+
+impl Module {
+    /// Whether the text decides the list, so that importing the file would tell no more.
+    pub fn is_decided(&self) -> bool {
+        self.open.is_none()
+            && self
+                .functions
+                .iter()
+                .all(|f| f.certainty == Certainty::Certain)
+    }
+}
+
+/// An attribute of a module whose name has the prefix.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Function {
+    /// The attribute's name, NFKC-normalised as by Python.
+    pub name: String,
+    /// The line that last binds it.
+    pub line: usize,
+    /// Whether it is sure to be a plain function.
+    pub certainty: Certainty,
+}
+
+/// How sure it is that a name ends up as a plain function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Certainty {
+    /// It does.
+    Certain,
+    /// That depends on a decorator, a call, an import or a condition.
+    Possible,
+}
+
+/// A place where a module may gain or lose names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hint {
+    /// What stands there.
+    pub kind: HintKind,
+    /// Its line.
+    pub line: usize,
+}
+
+/// The ways in which a module can have names that its text does not show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HintKind {
+    /// `from m import *`.
+    StarImport,
+    /// `globals()`, `vars()`, `sys.modules` or another way to the module's own namespace.
+    Namespace,
+    /// `setattr` or `delattr`, or an assignment to an attribute with the prefix.
+    SetAttribute,
+    /// `exec` or `eval`.
+    Exec,
+    /// A module-level `__dir__`.
+    Dir,
+    /// A coding line that only Python can judge. The text was not read.
+    Encoding,
+}
+
+impl fmt::Display for HintKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::StarImport => "a star import",
+            Self::Namespace => "access to the module's namespace",
+            Self::SetAttribute => "an attribute that may be set on the module",
+            Self::Exec => "exec or eval",
+            Self::Dir => "the module's __dir__",
+            Self::Encoding => "an encoding that only Python reads",
+        })
+    }
+}
+
+/// Reads the content of one Python file. `path` only names it in errors.
+pub fn scan(path: impl AsRef<Path>, bytes: &[u8], function_prefix: &str) -> Result<Module, Error> {
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(Error::new(path.as_ref(), None, ErrorKind::TooLarge));
+    }
+    scan_bytes(bytes, function_prefix)
+        .map_err(|(line, kind)| Error::new(path.as_ref(), Some(line), kind))
+}
+
+fn scan_bytes(bytes: &[u8], prefix: &str) -> Result<Module, Fault> {
+    let Some(source) = source::decode(bytes)? else {
+        let open = Some(Hint {
+            kind: HintKind::Encoding,
+            line: 1,
+        });
+        return Ok(Module {
+            open,
+            ..Module::default()
+        });
+    };
+    let stack = STACK_BASE + nesting::depth(&source.text)? * STACK_PER_LEVEL;
+    stacker::maybe_grow(stack, stack, || scan_source(&source, prefix))
+}
+
+fn scan_source(source: &Source, prefix: &str) -> Result<Module, Fault> {
+    let lines = Lines::new(&source.text);
+    let syntax =
+        |at, cause: &dyn fmt::Display| (lines.line(at), ErrorKind::Syntax(cause.to_string()));
+
+    let parsed = ruff_python_parser::parse_unchecked_source(&source.text, PySourceType::Python);
+    if let Some(&at) = source
+        .replaced
+        .iter()
+        .find(|&&at| !in_comment(parsed.tokens(), at))
+    {
+        return Err(syntax(
+            at,
+            &"a byte that is not UTF-8, and no coding line for it",
+        ));
+    }
+    if let Some(error) = parsed.errors().first() {
+        return Err(syntax(error.location.start(), &error.error));
+    }
+    let survey = Survey::of(parsed.suite(), &source.text, prefix)
+        .map_err(|error| syntax(error.range.start(), &error))?;
+    let bindings = Bindings::of(parsed.suite(), &survey);
+
+    let mut functions: Vec<_> = bindings
+        .functions(prefix)
+        .map(|(name, at, certainty)| Function {
+            name: name.into(),
+            line: lines.line(at),
+            certainty,
+        })
+        .collect();
+    functions.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    let open = bindings.first_hint().map(|(at, kind)| Hint {
+        kind,
+        line: lines.line(at),
+    });
+    Ok(Module {
+        functions,
+        open,
+        package_levels: survey.package_levels,
+    })
+}
+
+fn in_comment(tokens: &Tokens, at: TextSize) -> bool {
+    let token = tokens.get(tokens.partition_point(|token| token.end() <= at));
+    token.is_some_and(|token| token.kind() == TokenKind::Comment && token.start() <= at)
+}
