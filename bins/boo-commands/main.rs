@@ -1,3 +1,29 @@
-//! The `boo-commands` binary.
+//! `boo-commands`: load, deduplicate and time MIOpenDriver-style commands.
 
-fn main() {}
+mod input;
+mod list;
+mod notes;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// From an application's MIOpen log, or a list of driver commands, to where its GPU time goes
+#[derive(Parser)]
+#[command(
+    name = "boo-commands",
+    after_help = "\
+Examples:
+  MIOPEN_ENABLE_LOGGING_CMD=1 python train.py 2> train.log
+  boo-commands list --unique train.log
+  boo-commands run --driver MIOpenDriver train.log"
+)]
+enum Args {
+    List(list::Args),
+}
+
+fn main() -> ExitCode {
+    benchforge::main(|args, verbose| match args {
+        Args::List(args) => list::run(&args, verbose),
+    })
+}

@@ -1,0 +1,182 @@
+//! From a convolution to a command for either driver.
+
+use super::parse::BOO_GRADIENTS;
+use super::{Axis, Conv, ConvPasses, default_layout};
+use crate::problem::flags::{Words, check_settings};
+use crate::problem::refuse_if;
+use crate::{CommandError, Dialect, Element};
+
+const MIOPEN_LAYOUTS: [&str; 5] = ["NCHW", "NHWC", "CHWN", "NCDHW", "NDHWC"];
+
+/// The flags that MIOpen's logs use for depth, height and width, for each field of an axis.
+type AxisFlags = ([&'static str; 3], fn(&Axis) -> u64);
+const INPUT: AxisFlags = (["--in_d", "-H", "-W"], |axis| axis.input);
+const WINDOW: [AxisFlags; 4] = [
+    (["--fil_d", "-y", "-x"], |axis| axis.filter),
+    (["--pad_d", "-p", "-q"], |axis| axis.padding),
+    (["--conv_stride_d", "-u", "-v"], |axis| axis.stride),
+    (["--dilation_d", "-l", "-j"], |axis| axis.dilation),
+];
+const OUTPUT_PADDING: AxisFlags = (["--trans_output_pad_d", "-Y", "-X"], |axis| {
+    axis.output_padding
+});
+
+impl Conv {
+    /// A problem for each pass. The bias gradient goes with the last, as MIOpenDriver runs it.
+    pub(in crate::problem) fn split_for(mut self, driver: Dialect) -> impl Iterator<Item = Self> {
+        if driver == Dialect::Miopen && self.axes.len() == 1 {
+            self.add_unit_height();
+        }
+        let ConvPasses {
+            forward,
+            bias,
+            data_gradient,
+            weight_gradient,
+            bias_gradient,
+        } = self.passes;
+        let none = ConvPasses::default();
+        let with_data = bias_gradient && !weight_gradient;
+        let parts = [
+            ConvPasses {
+                forward,
+                bias,
+                ..none
+            },
+            ConvPasses {
+                data_gradient,
+                bias_gradient: with_data,
+                ..none
+            },
+            ConvPasses {
+                weight_gradient,
+                bias_gradient: bias_gradient && !with_data,
+                ..none
+            },
+        ];
+        let parts = parts.into_iter().filter(move |passes| *passes != none);
+        parts.map(move |passes| Self {
+            passes,
+            ..self.clone()
+        })
+    }
+
+    /// MIOpen has no 1-D convolution. Frameworks give it a 2-D one, one row high.
+    fn add_unit_height(&mut self) {
+        let unit = Axis {
+            input: 1,
+            filter: 1,
+            padding: 0,
+            stride: 1,
+            dilation: 1,
+            output_padding: 0,
+        };
+        self.axes.insert(0, unit);
+        self.layouts
+            .iter_mut()
+            .for_each(|layout| *layout = layout.replace('H', "HW"));
+    }
+
+    /// Writes the flags in the order of MIOpen's logs. For MIOpenDriver there must be one pass.
+    pub(in crate::problem) fn write(&self, driver: Dialect) -> Result<Words, CommandError> {
+        self.check(driver)?;
+        let mut words = Words::new("conv", self.element.suffix());
+        words.flag("-n", self.batch).flag("-c", self.in_channels);
+        self.write_axes(&mut words, INPUT);
+        words.flag("-k", self.out_channels);
+        WINDOW
+            .into_iter()
+            .for_each(|flags| self.write_axes(&mut words, flags));
+        if self.axes.iter().any(|axis| axis.output_padding > 0) {
+            self.write_axes(&mut words, OUTPUT_PADDING);
+        }
+        words.flag_unless("--spatial_dim", self.axes.len(), 2);
+        for (flag, layout) in ["--in_layout", "--fil_layout", "--out_layout"]
+            .iter()
+            .zip(&self.layouts)
+        {
+            words.flag_unless(flag, layout.as_str(), default_layout(self.axes.len()));
+        }
+        words
+            .flag("-m", if self.transposed { "trans" } else { "conv" })
+            .flag("-g", self.groups);
+
+        let ConvPasses {
+            forward,
+            bias,
+            data_gradient,
+            weight_gradient,
+            bias_gradient,
+        } = self.passes;
+        let gradients = [
+            data_gradient,
+            weight_gradient,
+            bias_gradient && driver == Dialect::Boo,
+        ];
+        let code = BOO_GRADIENTS
+            .iter()
+            .find(|(_, known)| !forward && *known == gradients);
+        words.flag("-F", code.map_or(1, |(code, _)| *code));
+        words.flag_unless(
+            "-b",
+            u8::from(bias || (bias_gradient && driver == Dialect::Miopen)),
+            0,
+        );
+        self.settings
+            .iter()
+            .for_each(|setting| setting.write(&mut words));
+        Ok(words)
+    }
+
+    fn write_axes(&self, words: &mut Words, (flags, field): AxisFlags) {
+        let flags = if self.axes.len() == 3 {
+            &flags[..]
+        } else {
+            &flags[1..]
+        };
+        for (flag, axis) in flags.iter().zip(&self.axes) {
+            words.flag(flag, field(axis));
+        }
+    }
+
+    fn check(&self, driver: Dialect) -> Result<(), CommandError> {
+        check_settings(&self.settings, driver)?;
+        let ConvPasses {
+            forward,
+            data_gradient,
+            weight_gradient,
+            ..
+        } = self.passes;
+        match driver {
+            Dialect::Boo => refuse_if(
+                driver,
+                [
+                    (self.element == Element::I8, "has no int8 convolution"),
+                    (
+                        !self.fits(),
+                        "cannot run a filter that does not fit the input",
+                    ),
+                    (
+                        self.transposed && (!forward || self.in_channels != self.out_channels),
+                        "gives a transposed convolution the wrong shapes, unless it is forward with -c equal to -k",
+                    ),
+                ],
+            ),
+            Dialect::Miopen => refuse_if(
+                driver,
+                [
+                    (
+                        !forward && !data_gradient && !weight_gradient,
+                        "cannot compute the bias gradient alone",
+                    ),
+                    (
+                        !self
+                            .layouts
+                            .iter()
+                            .all(|layout| MIOPEN_LAYOUTS.contains(&layout.as_str())),
+                        "has only the layouts NCHW, NHWC, CHWN, NCDHW and NDHWC",
+                    ),
+                ],
+            ),
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Reading a command's words against a table of flags.
+
+use std::str::FromStr;
+
+use crate::{Command, CommandError, Dialect};
+
+/// The drivers keep their numbers in a C `int`.
+const LARGEST: u64 = i32::MAX as u64;
+
+/// What a flag has to do with the problem.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// The op's own module reads it.
+    Problem,
+    /// Only MIOpenDriver has it, and it changes what is measured.
+    Setting,
+    /// Only MIOpenDriver has it, and it changes only what is checked, loaded or printed.
+    Reporting,
+    /// It has no effect on the problem, and is never written out.
+    Ignored,
+}
+
+/// A row of a flag table: short name (or a space), long name, default and role.
+#[derive(Debug)]
+pub(super) struct Flag(pub char, pub &'static str, pub &'static str, pub Role);
+
+/// The flags that every op takes.
+#[rustfmt::skip]
+const COMMON: &[Flag] = &[
+    Flag('t', "time",            "", Role::Ignored),
+    Flag('i', "iter",            "", Role::Ignored),
+    Flag(' ', "min-iter",        "", Role::Ignored),
+    Flag(' ', "min-time",        "", Role::Ignored),
+    Flag('V', "verify",          "", Role::Reporting),
+    Flag('w', "wall",            "0", Role::Reporting),
+    Flag(' ', "gpubuffer_check", "0", Role::Reporting),
+    Flag(' ', "use_hip_graph",   "0", Role::Setting),
+];
+
+/// The flag that takes any number of values.
+pub(super) const PERMUTATION: &str = "input-permutation";
+
+/// A flag of MIOpenDriver alone that changes what is measured, such as a forced solver.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Setting {
+    /// Its long name, without dashes.
+    pub name: &'static str,
+    /// Its value, which is not the default.
+    pub value: String,
+    short: char,
+}
+
+impl Setting {
+    pub(super) fn write(&self, words: &mut Words) {
+        match self.short {
+            short if short.is_ascii_alphabetic() => words.flag(&format!("-{short}"), &self.value),
+            _ => words.flag(&format!("--{}", self.name), &self.value),
+        };
+    }
+}
+
+/// Refuses the first of `settings` if the command is meant for BOO.
+pub(super) fn check_settings(settings: &[Setting], driver: Dialect) -> Result<(), CommandError> {
+    match settings.first().filter(|_| driver == Dialect::Boo) {
+        Some(Setting { name, value, .. }) => Err(CommandError::refused(
+            driver,
+            format!("has nothing like --{name} {value}, which changes what is measured"),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// The values that a command gives to the flags of its op.
+pub(super) struct Values<'a> {
+    pub dialect: Dialect,
+    table: &'static [Flag],
+    /// The words after each flag of the table, then after each common flag.
+    given: Vec<Option<&'a str>>,
+    pub permutation: &'a [String],
+}
+
+impl<'a> Values<'a> {
+    pub fn read(command: &'a Command, table: &'static [Flag]) -> Result<Self, CommandError> {
+        let given = vec![None; table.len() + COMMON.len()];
+        let mut values = Self {
+            dialect: command.dialect,
+            table,
+            given,
+            permutation: &[],
+        };
+        let mut rest = command.arguments();
+        while let Some((word, after)) = rest.split_first() {
+            let (index, attached) = values.find(word, command.op())?;
+            rest = after;
+            if table.get(index).is_some_and(|flag| flag.1 == PERMUTATION) && attached.is_none() {
+                let count = rest
+                    .iter()
+                    .take_while(|word| !word.starts_with('-'))
+                    .count();
+                (values.permutation, rest) = rest.split_at(count);
+                continue;
+            }
+            let value = attached.or_else(|| rest.split_off_first().map(String::as_str));
+            let missing = || CommandError::invalid(format!("{word} needs a value"));
+            values.given[index] = Some(value.ok_or_else(missing)?);
+        }
+        Ok(values)
+    }
+
+    fn flags(&self) -> impl Iterator<Item = &'static Flag> + use<> {
+        self.table.iter().chain(COMMON)
+    }
+
+    /// The flag that `word` names, and its attached value. Only BOO takes those, and prefixes.
+    fn find(&self, word: &'a str, op: &str) -> Result<(usize, Option<&'a str>), CommandError> {
+        let mut letters = word.chars();
+        let (index, attached) = match (letters.next(), letters.next(), letters.as_str()) {
+            (Some('-'), Some('-'), long) if !long.is_empty() => {
+                let (name, value) = long
+                    .split_once('=')
+                    .map_or((long, None), |(n, v)| (n, Some(v)));
+                let exact = self.flags().position(|flag| flag.1 == name);
+                (exact.or_else(|| self.find_prefix(name)), value)
+            }
+            (Some('-'), Some(short), value) if short != '-' && short != ' ' => {
+                let value = (!value.is_empty()).then(|| value.strip_prefix('=').unwrap_or(value));
+                (self.flags().position(|flag| flag.0 == short), value)
+            }
+            _ => {
+                return Err(CommandError::invalid(format!(
+                    "`{word}` stands where a flag is due"
+                )));
+            }
+        };
+        if attached.is_some() && self.dialect == Dialect::Miopen {
+            let cause = format!("MIOpenDriver needs a space between flag and value in `{word}`");
+            return Err(CommandError::Invalid(cause));
+        }
+        let unknown = || CommandError::Unknown(format!("{op} has no flag {word}"));
+        Ok((index.ok_or_else(unknown)?, attached))
+    }
+
+    fn find_prefix(&self, prefix: &str) -> Option<usize> {
+        let fits = |flag: &Flag| flag.3 == Role::Problem && flag.1.starts_with(prefix);
+        let mut fitting = self.table.iter().enumerate().filter(|(_, flag)| fits(flag));
+        let (index, _) = fitting.next()?;
+        (self.dialect == Dialect::Boo && fitting.next().is_none()).then_some(index)
+    }
+
+    fn index(&self, name: &str) -> usize {
+        self.table
+            .iter()
+            .position(|flag| flag.1 == name)
+            .expect("ops ask for their own flags")
+    }
+
+    /// The value of the flag with this long name, if the command gives one.
+    pub fn given(&self, name: &str) -> Option<&'a str> {
+        self.given[self.index(name)]
+    }
+
+    /// The value of the flag with this long name, or its default.
+    pub fn text(&self, name: &str) -> &'a str {
+        let index = self.index(name);
+        self.given[index].unwrap_or(self.table[index].2)
+    }
+
+    /// A whole number of at least `least`.
+    pub fn size(&self, name: &str, least: u64) -> Result<u64, CommandError> {
+        self.parse(
+            name,
+            &format_args!("a whole number from {least} to {LARGEST}"),
+            |size| (least..=LARGEST).contains(size),
+        )
+    }
+
+    pub fn switch(&self, name: &str) -> Result<bool, CommandError> {
+        Ok(self.size(name, 0)? != 0)
+    }
+
+    pub fn parse<T: FromStr>(
+        &self,
+        name: &str,
+        expected: &dyn std::fmt::Display,
+        is_valid: impl Fn(&T) -> bool,
+    ) -> Result<T, CommandError> {
+        let text = self.text(name);
+        let wrong = || CommandError::invalid(format!("--{name} must be {expected}, not `{text}`"));
+        text.trim().parse().ok().filter(is_valid).ok_or_else(wrong)
+    }
+
+    /// The flags of one role whose values are not the default, in the table's order.
+    pub fn changed(&self, role: Role) -> Vec<Setting> {
+        let changed = self.flags().zip(&self.given).filter_map(|(flag, given)| {
+            let given = given.filter(|_| flag.3 == role)?;
+            // `1.0` and `1` are one value, but a file may be called `01`.
+            let number = given.parse::<f64>().ok().filter(|_| role == Role::Setting);
+            let value =
+                number.map_or_else(|| given.to_owned(), |number| (number + 0.0).to_string());
+            (value != flag.2).then_some(Setting {
+                name: flag.1,
+                value,
+                short: flag.0,
+            })
+        });
+        changed.collect()
+    }
+}
+
+/// A command that is being written.
+pub(super) struct Words(pub Vec<String>);
+
+impl Words {
+    pub fn new(family: &str, suffix: &str) -> Self {
+        Self(vec![[family, suffix].concat()])
+    }
+
+    pub fn flag(&mut self, flag: &str, value: impl ToString) -> &mut Self {
+        self.0.extend([flag.to_owned(), value.to_string()]);
+        self
+    }
+
+    /// Writes the flag unless its value is the default.
+    pub fn flag_unless<T: PartialEq + ToString>(
+        &mut self,
+        flag: &str,
+        value: T,
+        default: T,
+    ) -> &mut Self {
+        if value == default {
+            self
+        } else {
+            self.flag(flag, value)
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! What a command computes, however it is spelled.
+
+mod batch_norm;
+mod conv;
+mod cost;
+mod flags;
+mod gemm;
+mod layer_norm;
+mod tables;
+
+pub use batch_norm::{BatchNorm, BatchNormPass};
+pub use conv::{Axis, Conv, ConvPasses};
+pub use cost::{Cost, Element};
+pub use flags::Setting;
+pub use gemm::{Gemm, GemmPass};
+pub use layer_norm::{LayerNorm, LayerNormPass};
+
+use self::flags::{Role, Values};
+use crate::registry::{only_driver, type_suffix};
+use crate::{Command, CommandError, Dialect};
+
+/// What a command computes. Two commands that measure the same thing give equal problems.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Problem {
+    /// A convolution.
+    Conv(Conv),
+    /// A matrix product.
+    Gemm(Gemm),
+    /// A batch normalisation.
+    BatchNorm(BatchNorm),
+    /// A layer normalisation.
+    LayerNorm(LayerNorm),
+    /// Any other command, known only by its words, with the flags sorted.
+    Other(String),
+}
+
+/// A command for one driver.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rewritten {
+    /// What it computes.
+    pub problem: Problem,
+    /// The words that state the problem, in one fixed spelling.
+    pub command: Command,
+    /// MIOpenDriver's flags that leave the problem alone, such as `-V 0`.
+    pub reporting: Vec<String>,
+}
+
+impl Problem {
+    /// Reads `command` as the driver of its dialect does. Timing flags make no difference.
+    pub fn parse(command: &Command) -> Result<Self, CommandError> {
+        Ok(
+            Self::parse_typed(command)?
+                .map_or_else(|| Self::other(command), |(problem, _)| problem),
+        )
+    }
+
+    /// The identity of a command that is not understood.
+    pub fn other(command: &Command) -> Self {
+        let mut pairs: Vec<_> = command.arguments().chunks(2).collect();
+        if pairs
+            .iter()
+            .all(|pair| pair.len() == 2 && pair[0].starts_with('-'))
+        {
+            pairs.sort_by_key(|pair| &pair[0]);
+        }
+        let words = command
+            .words
+            .iter()
+            .take(1)
+            .chain(pairs.into_iter().flatten());
+        let mut identity = words.map(String::as_str).collect::<Vec<_>>().join("\0");
+        if command.op().starts_with("aten::") {
+            identity.retain(|letter| letter != ' ');
+        }
+        Self::Other(identity)
+    }
+
+    /// The work of one call, if the problem is understood.
+    pub fn cost(&self) -> Option<Cost> {
+        match self {
+            Self::Conv(conv) => Some(conv.cost()),
+            Self::Gemm(gemm) => Some(gemm.cost()),
+            Self::BatchNorm(norm) => Some(norm.cost()),
+            Self::LayerNorm(norm) => Some(norm.cost()),
+            Self::Other(_) => None,
+        }
+    }
+
+    fn parse_typed(command: &Command) -> Result<Option<(Self, Values<'_>)>, CommandError> {
+        let suffix = |family| type_suffix(command.op(), family);
+        let (problem, values) = if let Some(suffix) = suffix("conv") {
+            let values = Values::read(command, tables::CONV)?;
+            (Self::Conv(Conv::parse(suffix, &values)?), values)
+        } else if let Some(suffix) = suffix("gemm") {
+            let values = Values::read(command, tables::GEMM)?;
+            (Self::Gemm(Gemm::parse(suffix, &values)?), values)
+        } else if let Some(suffix) = suffix("bnorm") {
+            let values = Values::read(command, tables::BATCH_NORM)?;
+            (Self::BatchNorm(BatchNorm::parse(suffix, &values)?), values)
+        } else if let Some(suffix) = suffix("layernorm") {
+            layer_norm::check_not_logged_form(command)?;
+            let values = Values::read(command, tables::LAYER_NORM)?;
+            (Self::LayerNorm(LayerNorm::parse(suffix, &values)?), values)
+        } else {
+            return Ok(None);
+        };
+        problem.cost().map(Cost::checked).transpose()?;
+        Ok(Some((problem, values)))
+    }
+}
+
+impl Command {
+    /// The commands with which `driver` computes the same, or the reason why it cannot.
+    ///
+    /// Passes that run one after the other become a command each. Timing flags should be lifted
+    /// out first: they are dropped, except from ops that pass through untouched.
+    pub fn rewrite(&self, driver: Dialect) -> Result<Vec<Rewritten>, CommandError> {
+        let (problem, values) = match Problem::parse_typed(self) {
+            Ok(Some(typed)) => typed,
+            Ok(None) => return self.pass_through(driver),
+            // MIOpenDriver gains flags with every release, and a wrong one spoils no other command.
+            Err(CommandError::Unknown(_))
+                if (self.dialect, driver) == (Dialect::Miopen, Dialect::Miopen) =>
+            {
+                return self.pass_through(driver);
+            }
+            Err(error) => return Err(error),
+        };
+        let mut reporting = flags::Words(Vec::new());
+        if driver == Dialect::Miopen {
+            values
+                .changed(Role::Reporting)
+                .iter()
+                .for_each(|flag| flag.write(&mut reporting));
+        }
+        let parts = match problem {
+            // BOO computes several gradients in one launch, which is a problem of its own.
+            Problem::Conv(conv)
+                if conv.passes.forward
+                    || (self.dialect, driver) != (Dialect::Boo, Dialect::Boo) =>
+            {
+                conv.split_for(driver).map(Problem::Conv).collect()
+            }
+            whole => vec![whole],
+        };
+        let write = |problem: Problem| {
+            let words = match &problem {
+                Problem::Conv(conv) => conv.write(driver)?,
+                Problem::Gemm(gemm) => gemm.write(driver)?,
+                Problem::BatchNorm(norm) => norm.write(driver)?,
+                Problem::LayerNorm(norm) => norm.write(driver)?,
+                Problem::Other(_) => unreachable!("other ops pass through"),
+            };
+            let command = Self {
+                dialect: driver,
+                words: words.0,
+            };
+            Ok(Rewritten {
+                problem,
+                command,
+                reporting: reporting.0.clone(),
+            })
+        };
+        parts.into_iter().map(write).collect()
+    }
+
+    fn pass_through(&self, driver: Dialect) -> Result<Vec<Rewritten>, CommandError> {
+        let op = self.op();
+        if only_driver(op).is_some_and(|only| only != driver) {
+            return Err(CommandError::refused(driver, format!("has no op {op}")));
+        }
+        if op.starts_with("aten::") && self.arguments().len() != 4 {
+            let reason =
+                format!("needs four quoted lists after {op}: sizes, types, strides, values");
+            return Err(CommandError::refused(driver, reason));
+        }
+        let command = Self {
+            dialect: driver,
+            words: self.words.clone(),
+        };
+        Ok(vec![Rewritten {
+            problem: Problem::other(self),
+            command,
+            reporting: Vec::new(),
+        }])
+    }
+}
+
+/// Refuses for `driver` with the first reason whose condition holds.
+fn refuse_if<const N: usize>(
+    driver: Dialect,
+    rules: [(bool, &str); N],
+) -> Result<(), CommandError> {
+    match rules.into_iter().find(|(applies, _)| *applies) {
+        Some((_, reason)) => Err(CommandError::refused(driver, reason)),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,275 @@
+//! Where in a line its command lies. This runs on every line of a log, so it allocates nothing.
+
+use memchr::memmem::{self, Finder};
+
+use super::line::{Form, Quoting, Syntax};
+use super::{Line, Reader, Skip, Source};
+use crate::Dialect;
+use crate::registry::Arguments;
+
+const FUSILLI_FLAGS: [&[u8]; 3] = [b"--device", b"--dump", b"--a_type"];
+const FUSILLI_OPS: [&[u8]; 4] = [b"matmul", b"sdpa", b"rmsnorm", b"batchnorm"];
+
+#[derive(Clone)]
+pub(super) struct Framer<'r> {
+    reader: &'r Reader,
+    tabs: bool,
+    driver: Finder<'static>,
+    /// How wide the counts are, if this is a log that went through `uniq -c`.
+    count_width: usize,
+}
+
+impl<'r> Framer<'r> {
+    pub fn new(reader: &'r Reader, source: &Source) -> Self {
+        let tabs = source
+            .path()
+            .extension()
+            .is_some_and(|end| end.eq_ignore_ascii_case("tsv"));
+        Self {
+            reader,
+            tabs,
+            driver: Finder::new("MIOpenDriver"),
+            count_width: usize::MAX,
+        }
+    }
+
+    /// Learns from the text's beginning whether numbers in front of log lines are counts.
+    ///
+    /// `uniq -c` pads a count and MIOpen does not pad a thread's id, but a large count fills its field.
+    pub fn preview(&mut self, block: &[u8]) {
+        let padded = block
+            .split(|&byte| byte == b'\n')
+            .filter(|text| text.starts_with(b" "));
+        let mut logged = padded.filter(|text| self.is_logged(text));
+        let width = logged.find_map(|text| {
+            let (word, _) = first_word(text);
+            number(word).map(|_| text.len() - text.trim_ascii_start().len() + word.len())
+        });
+        self.count_width = width.unwrap_or(usize::MAX);
+    }
+
+    /// Whether the next line belongs to this one.
+    pub fn continues(&self, text: &[u8]) -> bool {
+        let has_comment = || {
+            text.split(u8::is_ascii_whitespace)
+                .any(|word| word.starts_with(b"#"))
+        };
+        text.ends_with(b"\\") && !self.tabs && !has_comment()
+    }
+
+    /// Whether MIOpen's logger wrote this line.
+    pub fn is_logged(&self, text: &[u8]) -> bool {
+        self.around_driver(text)
+            .and_then(|(before, _)| logging_function(before))
+            .is_some()
+    }
+
+    /// Takes apart a line that does not end in a space, unless it is blank.
+    pub fn line<'a>(&self, line_number: u64, text: &'a [u8]) -> Option<Line<'a>> {
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        let (first, rest) = first_word(text);
+        if first.is_empty() {
+            return None;
+        }
+        let count = number(first).filter(|_| !rest.is_empty());
+        let (form, command) = self.form(if count.is_some() {
+            rest
+        } else {
+            text.trim_ascii_start()
+        });
+        let is_thread_id = || {
+            matches!(form, Form::Command(Syntax { logged: true, .. }))
+                && text[0].is_ascii_digit()
+                && first.len() < self.count_width
+                && !rest[0].is_ascii_digit()
+        };
+        let calls = count.filter(|_| !is_thread_id()).unwrap_or(1);
+        let text = if matches!(form, Form::Command(_)) {
+            command
+        } else {
+            text
+        };
+        Some(Line {
+            number: line_number,
+            repeats: 1,
+            calls,
+            form,
+            text,
+        })
+    }
+
+    fn form<'a>(&self, text: &'a [u8]) -> (Form, &'a [u8]) {
+        let (text, quoting) = match unwrapped(text) {
+            Some(inner) => (inner, Quoting::Wrapped),
+            None => (
+                text,
+                if self.tabs {
+                    Quoting::Tabs
+                } else {
+                    Quoting::Shell
+                },
+            ),
+        };
+        match self.find_command(text) {
+            Ok((dialect, logged, command)) => {
+                let dialect = self.reader.dialect.unwrap_or(dialect);
+                (
+                    Form::Command(Syntax {
+                        dialect,
+                        logged,
+                        quoting,
+                    }),
+                    command,
+                )
+            }
+            Err(skip) => (Form::LeftOut(skip), text),
+        }
+    }
+
+    /// The command's dialect, whether it was logged, and its text.
+    fn find_command<'a>(&self, text: &'a [u8]) -> Result<(Dialect, bool, &'a [u8]), Skip> {
+        match text {
+            [b'#', ..] => return Err(Skip::Comment),
+            [0, ..] | [_, 0, ..] => return Err(Skip::Binary),
+            _ => {}
+        }
+        let Some((before, command)) = self.around_driver(text) else {
+            return self
+                .bare(text)
+                .map(|command| (Dialect::Boo, false, command));
+        };
+        let function = logging_function(before);
+        match function {
+            Some(name) if name.windows(4).any(|part| part == b"Find") => return Err(Skip::Search),
+            Some(_) => {}
+            // The driver's name may be no more than a word in a trailing comment.
+            None if memmem::find(before, b" #").is_some() || before.ends_with(b"#") => {
+                return self
+                    .bare(text)
+                    .map(|command| (Dialect::Boo, false, command));
+            }
+            None => {}
+        }
+        self.starts_with_op(command)?;
+        Ok((Dialect::Miopen, function.is_some(), command))
+    }
+
+    /// The text before and after the word that names MIOpenDriver.
+    fn around_driver<'a>(&self, text: &'a [u8]) -> Option<(&'a [u8], &'a [u8])> {
+        let name = self.driver.find(text)?;
+        let start = text[..name]
+            .iter()
+            .rposition(u8::is_ascii_whitespace)
+            .unwrap_or(0);
+        let (_, after) = first_word(&text[name + self.driver.needle().len() - 1..]);
+        Some((text[..start].trim_ascii_end(), after))
+    }
+
+    /// The command in a line that does not name MIOpenDriver.
+    fn bare<'a>(&self, mut text: &'a [u8]) -> Result<&'a [u8], Skip> {
+        loop {
+            let (word, rest) = first_word(text);
+            if word == b"[SKIP]" {
+                return Err(Skip::Fusilli);
+            } else if word.starts_with(b"-") {
+                return self.flags_before_op(text).map(|()| text);
+            } else if rest.is_empty() || !starts_a_program(word) {
+                return self.starts_with_op(text).map(|()| text);
+            }
+            text = rest;
+        }
+    }
+
+    fn starts_with_op(&self, text: &[u8]) -> Result<(), Skip> {
+        let (word, rest) = first_word(text);
+        let word = match word {
+            [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] => inner,
+            _ => word,
+        };
+        let has_flags = matches!(rest, [b'-', b'!'..=b'~', ..] | [b'"' | b'\'', b'-', ..]);
+        match self.reader.registry.arguments(word) {
+            Some(Arguments::Any) => Ok(()),
+            Some(Arguments::Flags) if has_flags || matches!(rest, [] | [b'#' | b'\\', ..]) => {
+                Ok(())
+            }
+            None if has_flags && FUSILLI_OPS.contains(&word) => Err(Skip::Fusilli),
+            None if has_flags || word.starts_with(b"aten::") => Err(Skip::UnknownOp),
+            _ => Err(Skip::NoCommand),
+        }
+    }
+
+    /// BOO takes timing flags before the op. Fusilli always puts its own there.
+    fn flags_before_op(&self, mut text: &[u8]) -> Result<(), Skip> {
+        while text.starts_with(b"-") {
+            let (flag, rest) = first_word(text);
+            if FUSILLI_FLAGS.contains(&flag) {
+                return Err(Skip::Fusilli);
+            }
+            text = if has_value_attached(flag) {
+                rest
+            } else {
+                first_word(rest).1
+            };
+        }
+        self.starts_with_op(text)
+    }
+}
+
+/// Whether a flag is written like `--iter=3` or `-t0`.
+pub(super) fn has_value_attached(flag: &[u8]) -> bool {
+    flag.contains(&b'=') || (flag.len() > 2 && !flag.starts_with(b"--"))
+}
+
+/// The first word of `text`, and what follows the spaces after it.
+fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
+    let text = text.trim_ascii_start();
+    let end = text
+        .iter()
+        .position(u8::is_ascii_whitespace)
+        .unwrap_or(text.len());
+    (&text[..end], text[end..].trim_ascii_start())
+}
+
+fn number(word: &[u8]) -> Option<u64> {
+    word.iter().try_fold(0_u64, |number, &byte| {
+        number
+            .checked_mul(10)?
+            .checked_add(char::from(byte).to_digit(10)?.into())
+    })
+}
+
+/// What is inside the double quotes of a line that is wrapped in them as a whole.
+fn unwrapped(text: &[u8]) -> Option<&[u8]> {
+    let inner = text.strip_prefix(b"\"")?;
+    let inner = inner
+        .strip_suffix(b",")
+        .unwrap_or(inner)
+        .strip_suffix(b"\"")?;
+    let is_escaped = |at: usize| inner[..at].ends_with(b"\\") || inner[at + 1..].starts_with(b"\"");
+    memchr::memchr(b'"', inner)
+        .is_none_or(is_escaped)
+        .then(|| inner.trim_ascii())
+}
+
+/// The `FUNCTION` of a log line's `Command [FUNCTION]`, or of version 1.8's `miopenFUNCTION:`.
+fn logging_function(before_driver: &[u8]) -> Option<&[u8]> {
+    match before_driver.split_last()? {
+        (b']', rest) => {
+            let open = memchr::memrchr(b'[', rest)?;
+            rest[..open]
+                .trim_ascii_end()
+                .ends_with(b"Command")
+                .then(|| &rest[open + 1..])
+        }
+        (b':', rest) => memmem::rfind(rest, b"miopen").map(|start| &rest[start..]),
+        _ => None,
+    }
+}
+
+/// Whether a word that is no op can stand before one: a path, an interpreter or a variable.
+fn starts_a_program(word: &[u8]) -> bool {
+    word.iter().any(|byte| matches!(byte, b'/' | b'\\' | b'='))
+        || word.starts_with(b"python")
+        || word.ends_with(b".py")
+        || word.ends_with(b"-driver")
+}

@@ -1,0 +1,127 @@
+//! From bytes to lines: line ends, continued lines and the limit on length.
+
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use super::Line;
+use super::frame::Framer;
+use crate::ReadError;
+
+/// The longest line that is read, continuations included.
+pub const MAX_LINE_BYTES: usize = 16 << 20;
+
+/// Small enough to stay in a core's cache between the read and the search.
+const BLOCK_BYTES: usize = 128 << 10;
+
+pub(super) enum Fault {
+    Io(io::Error),
+    LongLine(u64),
+}
+
+impl Fault {
+    pub fn at(self, path: PathBuf, lines_before: u64) -> ReadError {
+        match self {
+            Self::Io(cause) => ReadError::Io { path, cause },
+            Self::LongLine(line) => ReadError::LongLine {
+                path,
+                line: lines_before + line,
+            },
+        }
+    }
+}
+
+/// Visits the lines of `text` that are not blank, and returns how many lines it read.
+pub(super) fn scan(
+    mut text: impl Read,
+    framer: Framer,
+    visit: impl FnMut(Line) -> ControlFlow<()>,
+) -> Result<u64, Fault> {
+    let mut lines = Joiner {
+        framer,
+        visit,
+        count: 0,
+        first: 0,
+        joined: Vec::new(),
+    };
+    let mut buffer = vec![0; BLOCK_BYTES];
+    let mut unfinished = 0;
+    let mut after_return = false;
+    loop {
+        if unfinished == buffer.len() {
+            buffer.resize((unfinished * 2).min(MAX_LINE_BYTES + 1), 0);
+        }
+        let filled = match text.read(&mut buffer[unfinished..]) {
+            Ok(0) => break,
+            Ok(count) => unfinished + count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            Err(error) => return Err(Fault::Io(error)),
+        };
+        if lines.count == 0 && unfinished == 0 {
+            lines.framer.preview(&buffer[..filled]);
+        }
+        let mut start = 0;
+        // Progress bars end their lines with a lone return.
+        for end in memchr::memchr3_iter(b'\n', b'\r', b'\x0c', &buffer[unfinished..filled]) {
+            let end = unfinished + end;
+            let completes_crlf = after_return && end == start && buffer[end] == b'\n';
+            if !completes_crlf && lines.push(&buffer[start..end]).is_break() {
+                return Ok(lines.count);
+            }
+            after_return = buffer[end] == b'\r';
+            start = end + 1;
+        }
+        buffer.copy_within(start..filled, 0);
+        unfinished = filled - start;
+        if unfinished + lines.joined.len() > MAX_LINE_BYTES {
+            return Err(Fault::LongLine(lines.count + 1));
+        }
+    }
+    if unfinished == 0 || lines.push(&buffer[..unfinished]).is_continue() {
+        let _ = lines.release();
+    }
+    Ok(lines.count)
+}
+
+/// Joins lines that end in a backslash to the next.
+struct Joiner<'r, V> {
+    framer: Framer<'r>,
+    visit: V,
+    count: u64,
+    /// The number of the first line in `joined`.
+    first: u64,
+    /// The lines so far of a continued line, with their last backslash.
+    joined: Vec<u8>,
+}
+
+impl<V: FnMut(Line) -> ControlFlow<()>> Joiner<'_, V> {
+    fn push(&mut self, text: &[u8]) -> ControlFlow<()> {
+        self.count += 1;
+        let text = text.trim_ascii_end();
+        // A spinner's backslash must not swallow the call that is logged next.
+        if !self.joined.is_empty() && self.framer.is_logged(text) {
+            self.release()?;
+        }
+        let continues = self.framer.continues(text);
+        if self.joined.pop().is_none() {
+            if !continues {
+                let line = self.framer.line(self.count, text);
+                return line.map_or(ControlFlow::Continue(()), &mut self.visit);
+            }
+            self.first = self.count;
+        }
+        self.joined.extend_from_slice(text);
+        if continues {
+            ControlFlow::Continue(())
+        } else {
+            self.release()
+        }
+    }
+
+    fn release(&mut self) -> ControlFlow<()> {
+        let line = self.framer.line(self.first, self.joined.trim_ascii_end());
+        let flow = line.map_or(ControlFlow::Continue(()), &mut self.visit);
+        self.joined.clear();
+        flow
+    }
+}

@@ -1,0 +1,128 @@
+//! Where lines come from.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::scan::MAX_LINE_BYTES;
+use crate::ReadError;
+
+/// Less than this is not worth a thread.
+const MIN_PART_BYTES: u64 = 4 << 20;
+
+pub(super) type Text<'a> = Box<dyn Read + Send + 'a>;
+
+/// A file or stream in UTF-8, or in UTF-16 with a byte-order mark.
+///
+/// If its name ends in `.tsv`, tabs separate the words of a command.
+pub struct Source<'a> {
+    path: PathBuf,
+    input: Input<'a>,
+}
+
+enum Input<'a> {
+    File(File),
+    Stream(Text<'a>),
+}
+
+impl<'a> Source<'a> {
+    /// Opens `path`. A relative path that does not exist is looked for in each of `folders`.
+    pub fn open(path: &Path, folders: &[PathBuf]) -> Result<Self, ReadError> {
+        let path = std::iter::once(path.to_owned())
+            .chain(folders.iter().map(|folder| folder.join(path)))
+            .find(|candidate| candidate.exists() && !candidate.is_dir())
+            .unwrap_or_else(|| path.to_owned());
+        match File::open(&path) {
+            Ok(file) => Ok(Self {
+                path,
+                input: Input::File(file),
+            }),
+            Err(cause) => Err(ReadError::Io { path, cause }),
+        }
+    }
+
+    /// Reads from `stream`, which errors call `name`.
+    pub fn new(name: impl Into<PathBuf>, stream: impl Read + Send + 'a) -> Self {
+        Self {
+            path: name.into(),
+            input: Input::Stream(Box::new(stream)),
+        }
+    }
+
+    /// Where the file was found, or the stream's name.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(super) fn into_text(self) -> Text<'a> {
+        let bytes = match self.input {
+            Input::File(file) => Box::new(file),
+            Input::Stream(stream) => stream,
+        };
+        Box::new(
+            DecodeReaderBytesBuilder::new()
+                .utf8_passthru(true)
+                .build(bytes),
+        )
+    }
+
+    /// Cuts the text into at most `count` parts that each begin a line.
+    pub(super) fn into_parts(self, count: u64) -> io::Result<Vec<Text<'a>>> {
+        let Input::File(file) = &self.input else {
+            return Ok(vec![self.into_text()]);
+        };
+        let length = file.metadata()?.len();
+        let count = count.min(length / MIN_PART_BYTES);
+        if count < 2 || !is_utf8(file)? {
+            return Ok(vec![self.into_text()]);
+        }
+        let mut parts = Vec::<Text>::new();
+        let mut start = 0;
+        for part in 1..=count {
+            let end = if part == count {
+                Some(length)
+            } else {
+                next_cut(file, length / count * part)?
+            };
+            if let Some(end) = end.filter(|&end| end > start) {
+                let mut file = File::open(&self.path)?;
+                file.seek(SeekFrom::Start(start))?;
+                parts.push(Box::new(file.take(end - start)));
+                start = end;
+            }
+        }
+        Ok(parts)
+    }
+}
+
+fn is_utf8(mut file: &File) -> io::Result<bool> {
+    let mut mark = [0; 3];
+    file.read_exact(&mut mark)?;
+    file.rewind()?;
+    Ok(Encoding::for_bom(&mark).is_none_or(|(encoding, _)| encoding == UTF_8))
+}
+
+/// The first position after `from` that follows a line which is not continued, if one is near.
+fn next_cut(mut file: &File, from: u64) -> io::Result<Option<u64>> {
+    file.seek(SeekFrom::Start(from))?;
+    let mut position = from;
+    let mut near = BufReader::new(file.take(MAX_LINE_BYTES as u64));
+    let mut line = Vec::new();
+    loop {
+        line.clear();
+        position += near.read_until(b'\n', &mut line)? as u64;
+        if !line.ends_with(b"\n") {
+            return Ok(None);
+        }
+        if line
+            .trim_ascii_end()
+            .last()
+            .is_some_and(|&last| last != b'\\')
+        {
+            return Ok(Some(position));
+        }
+    }
+}

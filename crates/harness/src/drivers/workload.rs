@@ -1,0 +1,150 @@
+//! From the lines of lists and logs to distinct problems, with their calls and timing.
+
+use benchforge_commands::{Command, CommandError, Dialect, Line, Problem};
+use benchforge_timing_args::{Flags, Policy};
+use indexmap::IndexMap;
+use indexmap::map::Entry as Slot;
+
+/// Why a line gives no command.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LineError {
+    /// It is malformed, or the driver cannot run it.
+    #[error(transparent)]
+    Command(#[from] CommandError),
+    /// Its timing flags are wrong.
+    #[error(transparent)]
+    Timing(#[from] benchforge_timing_args::Error),
+}
+
+/// One command without its timing flags, and what is known about it.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// What it computes.
+    pub problem: Problem,
+    /// The command, as written or as rewritten for a driver.
+    pub command: Command,
+    /// MIOpenDriver's flags that a rewritten command keeps beside the problem, such as `-V 0`.
+    pub reporting: Vec<String>,
+    /// How long it is measured.
+    pub policy: Policy,
+    /// Why the problem of a conv, gemm, bnorm or layernorm is known only by its words.
+    pub doubt: Option<CommandError>,
+}
+
+impl Entry {
+    /// The command with the timing flags that its driver takes.
+    pub fn invocation(&self, iterations: Option<u32>) -> Command {
+        let mut command = self.command.clone();
+        command.words.extend_from_slice(&self.reporting);
+        let is_timed = self.policy.is_timed();
+        // BOO times by default and MIOpenDriver does not. Its RNN ops have no `-t`.
+        match command.dialect {
+            Dialect::Boo if !is_timed => command.words.extend(["-t", "0"].map(String::from)),
+            Dialect::Miopen if !command.op().starts_with("rnn") => {
+                command
+                    .words
+                    .extend(["-t", if is_timed { "1" } else { "0" }].map(String::from));
+            }
+            _ => {}
+        }
+        command.words.extend(
+            iterations
+                .into_iter()
+                .flat_map(|n| ["--iter".into(), n.to_string()]),
+        );
+        command
+    }
+}
+
+/// How lines become entries.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Interpreter {
+    /// Timing flags to append to every line.
+    pub timing: Flags,
+    /// The driver to rewrite commands for.
+    pub driver: Option<Dialect>,
+    /// Whether to forget the solver that a convolution forces.
+    pub any_solver: bool,
+}
+
+impl Interpreter {
+    /// The entry for `line`, or one for each of its passes if a driver is given.
+    pub fn entries(&self, line: &Line) -> Result<Vec<Entry>, LineError> {
+        let Command { dialect, words } = line.command()?;
+        let (flags, mut words) = Flags::lift(words)?;
+        let policy = flags.then(self.timing).policy();
+        if self.any_solver && words.first().is_some_and(|op| op.starts_with("conv")) {
+            while let Some(at) = words
+                .iter()
+                .position(|word| word == "-S" || word == "--solution")
+            {
+                words.drain(at..words.len().min(at + 2));
+            }
+        }
+        let command = Command { dialect, words };
+        let Some(driver) = self.driver else {
+            let (problem, doubt) = match Problem::parse(&command) {
+                Ok(problem) => (problem, None),
+                Err(doubt) => (Problem::other(&command), Some(doubt)),
+            };
+            return Ok(vec![Entry {
+                problem,
+                command,
+                reporting: Vec::new(),
+                policy,
+                doubt,
+            }]);
+        };
+        let entries = command.rewrite(driver)?.into_iter().map(|part| Entry {
+            doubt: part
+                .problem
+                .cost()
+                .is_none()
+                .then(|| Problem::parse(&command).err())
+                .flatten(),
+            problem: part.problem,
+            command: part.command,
+            reporting: part.reporting,
+            policy,
+        });
+        Ok(entries.collect())
+    }
+}
+
+/// Distinct problems, each with its calls and its first spelling.
+#[derive(Debug, Default)]
+pub struct Workload(IndexMap<Problem, (Entry, u64)>);
+
+impl Workload {
+    /// Counts calls of `entry`. A problem is measured as long as any of its lines asks.
+    pub fn add(&mut self, entry: Entry, calls: u64) {
+        match self.0.entry(entry.problem.clone()) {
+            Slot::Vacant(slot) => {
+                slot.insert((entry, calls));
+            }
+            Slot::Occupied(slot) => {
+                let (first, total) = slot.into_mut();
+                first.policy = first.policy.covering(entry.policy);
+                *total = total.saturating_add(calls);
+            }
+        }
+    }
+
+    /// How many distinct problems there are.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether there is no problem.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The entries with their calls: most-called first, otherwise in order of appearance.
+    pub fn ranked(self) -> Vec<(Entry, u64)> {
+        let mut entries: Vec<_> = self.0.into_values().collect();
+        entries.sort_by_key(|(_, calls)| std::cmp::Reverse(*calls));
+        entries
+    }
+}
