@@ -1,1 +1,40 @@
 #![doc = include_str!("../README.md")]
+
+mod cancel;
+mod capture;
+mod command;
+mod group;
+mod outcome;
+mod runner;
+
+use std::ffi::OsString;
+use std::io;
+
+pub use cancel::Cancel;
+pub use capture::Captured;
+pub use command::{Command, Input, Output};
+pub use outcome::{Outcome, Status};
+pub use runner::Runner;
+
+/// Why a program could not be run. One that ran and failed is an [`Outcome`].
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The program is missing, not executable, or was refused its arguments.
+    #[error("cannot start {}: {cause}", program.display())]
+    Start {
+        /// The first word of the command.
+        program: OsString,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The system refused a pipe, a wait or the like.
+    #[error("cannot supervise a process: {0}")]
+    System(io::Error),
+}
+
+impl From<io::Error> for Error {
+    fn from(cause: io::Error) -> Self {
+        Self::System(cause)
+    }
+}

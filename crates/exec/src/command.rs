@@ -1,0 +1,92 @@
+//! What to run.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// A program, its arguments and its surroundings. No shell is involved.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Command {
+    /// The program, then its arguments. A program without a slash is looked for on `PATH`.
+    pub argv: Vec<OsString>,
+    /// Changes to the inherited environment. `None` removes a variable.
+    pub env: Vec<(OsString, Option<OsString>)>,
+    /// The working folder, if not ours.
+    pub folder: Option<PathBuf>,
+    /// What the program reads.
+    pub stdin: Input,
+    /// Where its stdout goes.
+    pub stdout: Output,
+    /// Where its stderr goes.
+    pub stderr: Output,
+    /// How long it may run.
+    pub timeout: Option<Duration>,
+}
+
+/// A program's standard input.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Input {
+    /// Nothing.
+    #[default]
+    Empty,
+    /// Our own, unless that is a terminal, which a background group may not read.
+    Inherit,
+    /// These bytes.
+    Bytes(Vec<u8>),
+}
+
+/// Where one of a program's output streams goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Output {
+    /// Into the [`Outcome`](crate::Outcome).
+    #[default]
+    Capture,
+    /// Where ours goes.
+    Inherit,
+    /// To our stderr, which keeps our stdout for results.
+    Stderr,
+}
+
+impl Command {
+    /// A command that reads nothing, has its output captured and may run for ever.
+    pub fn new(argv: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        Self {
+            argv: argv.into_iter().map(Into::into).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Adds an argument.
+    pub fn arg(&mut self, word: impl Into<OsString>) -> &mut Self {
+        self.argv.push(word.into());
+        self
+    }
+
+    /// Sets an environment variable.
+    pub fn set_env(&mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> &mut Self {
+        self.env.push((name.into(), Some(value.into())));
+        self
+    }
+}
+
+/// The command as it would be typed into a shell, with the variables that it sets.
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let quote = |word: &OsStr| {
+            let quoter = shlex::Quoter::new().allow_nul(true);
+            quoter
+                .quote(&word.to_string_lossy())
+                .map(String::from)
+                .map_err(|_| fmt::Error)
+        };
+        for (name, value) in &self.env {
+            if let Some(value) = value {
+                write!(f, "{}={} ", name.display(), quote(value)?)?;
+            }
+        }
+        let words: Result<Vec<_>, _> = self.argv.iter().map(|word| quote(word)).collect();
+        f.write_str(&words?.join(" "))
+    }
+}

@@ -1,0 +1,72 @@
+//! How a program ended and what it used.
+
+use std::fmt;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use crate::Captured;
+
+/// What came of running a [`Command`](crate::Command).
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// How it ended.
+    pub status: Status,
+    /// Its stdout, if that was captured.
+    pub stdout: Captured,
+    /// Its stderr, if that was captured.
+    pub stderr: Captured,
+    /// The time from its start to its end.
+    pub wall_time: Duration,
+    /// User and system time, with that of the children it waited for.
+    pub cpu_time: Duration,
+    /// The peak resident bytes of its largest process. Linux starts that count at the size of
+    /// the parent, so a program smaller than yours shows your size.
+    pub peak_memory: u64,
+}
+
+/// How a program ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// It exited with this code.
+    Exited(i32),
+    /// It died of this signal, which we did not send.
+    Signaled(i32),
+    /// We ended it after this long.
+    TimedOut(Duration),
+    /// We ended it, or never began it, because of a [`Cancel`](crate::Cancel).
+    Cancelled,
+}
+
+impl Status {
+    /// Whether it exited with code 0.
+    pub fn is_success(self) -> bool {
+        self == Self::Exited(0)
+    }
+}
+
+impl Default for Status {
+    fn default() -> Self {
+        Self::Exited(0)
+    }
+}
+
+impl From<ExitStatus> for Status {
+    fn from(status: ExitStatus) -> Self {
+        match status.signal() {
+            Some(signal) => Self::Signaled(signal),
+            None => Self::Exited(status.code().unwrap_or(-1)),
+        }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Exited(code) => write!(f, "exited with code {code}"),
+            Self::Signaled(signal) => write!(f, "killed by {}", ExitStatus::from_raw(signal)),
+            Self::TimedOut(limit) => write!(f, "timed out after {} s", limit.as_secs_f64()),
+            Self::Cancelled => f.write_str("cancelled"),
+        }
+    }
+}

@@ -1,0 +1,275 @@
+//! Starting a program and waiting for its end, its timeout or a cancellation.
+
+use std::io::{self, IsTerminal, Seek, Write};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, waitid};
+use wait4::Wait4;
+
+use crate::capture::{CHUNK, Capture};
+use crate::group::Group;
+use crate::{Cancel, Command, Error, Input, Outcome, Output, Status};
+
+/// How long a program has between TERM and KILL.
+const GRACE: Duration = Duration::from_secs(2);
+const GRACE_STEP: Duration = Duration::from_millis(5);
+/// A scheduler that stops a whole job may signal the program this much before it signals us.
+const SIGNAL_LAG: Duration = Duration::from_millis(250);
+
+/// Runs programs one after another. Use one a thread.
+#[derive(Debug, Default)]
+pub struct Runner {
+    cancel: Option<Cancel>,
+    group: Option<Group>,
+    buffer: Vec<u8>,
+    held_much_output: bool,
+}
+
+impl Runner {
+    /// A runner that only a timeout can stop.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A runner that also stops when `cancel` is triggered.
+    pub fn with_cancel(cancel: Cancel) -> Self {
+        Self {
+            cancel: Some(cancel),
+            ..Self::default()
+        }
+    }
+
+    /// Runs `command` to its end.
+    pub fn run(&mut self, command: &Command) -> Result<Outcome, Error> {
+        if self
+            .cancel
+            .as_ref()
+            .is_some_and(|cancel| cancel.signal().is_some())
+        {
+            return Ok(Outcome {
+                status: Status::Cancelled,
+                ..Outcome::default()
+            });
+        }
+        if std::mem::take(&mut self.held_much_output) {
+            // Resets our own peak memory, from which Linux starts a child's.
+            let _ = std::fs::write("/proc/self/clear_refs", "5");
+        }
+        self.buffer.resize(CHUNK, 0);
+        // If anything below fails, dropping the group ends the program.
+        let group = self
+            .group
+            .take()
+            .filter(Group::is_guarded)
+            .map_or_else(Group::start, Ok)?;
+
+        let mut streams = [Capture::default(), Capture::default()];
+        let (child, start) = spawn(command, &group, &mut streams)?;
+        let pid = Pid::from_child(&child);
+        group.set_job(Some(pid));
+        let mut running = Running {
+            exit: exit_notice(pid)?,
+            streams,
+            buffer: &mut self.buffer,
+        };
+
+        let deadline = command
+            .timeout
+            .and_then(|timeout| start.checked_add(timeout));
+        let ended_by_us = match running.wait(deadline, self.cancel.as_ref())? {
+            Wake::Exit => None,
+            Wake::Deadline => command.timeout.map(Status::TimedOut),
+            Wake::Cancel => Some(Status::Cancelled),
+        };
+        let wall_time = start.elapsed();
+        if ended_by_us.is_some() {
+            running.end(&group, pid)?;
+        }
+        group.set_job(None);
+        let usage = child.wait4()?;
+        for stream in &mut running.streams {
+            stream.drain(running.buffer)?;
+        }
+        let [stdout, stderr] = running.streams.map(|stream| stream.captured);
+        self.held_much_output = stdout.bytes.len() + stderr.bytes.len() > CHUNK;
+        self.group = ended_by_us.is_none().then_some(group);
+        Ok(Outcome {
+            status: ended_by_us.unwrap_or_else(|| self.own_status(usage.status.into())),
+            stdout,
+            stderr,
+            wall_time,
+            cpu_time: usage.rusage.utime + usage.rusage.stime,
+            peak_memory: usage.rusage.maxrss,
+        })
+    }
+
+    /// A program that was stopped together with us has not failed.
+    fn own_status(&self, status: Status) -> Status {
+        let stopped = [Signal::HUP, Signal::INT, Signal::TERM]
+            .map(Signal::as_raw)
+            .iter()
+            .any(|&signal| {
+                status == Status::Signaled(signal) || status == Status::Exited(128 + signal)
+            });
+        match &self.cancel {
+            Some(cancel) if stopped && cancel.wait(SIGNAL_LAG).is_some() => Status::Cancelled,
+            _ => status,
+        }
+    }
+}
+
+fn spawn(
+    command: &Command,
+    group: &Group,
+    [stdout, stderr]: &mut [Capture; 2],
+) -> Result<(Child, Instant), Error> {
+    let program = command.argv.first().cloned().unwrap_or_default();
+    let mut process = std::process::Command::new(&program);
+    process
+        .args(command.argv.iter().skip(1))
+        .process_group(group.id().as_raw_pid())
+        .stdin(input(&command.stdin)?)
+        .stdout(output(command.stdout, stdout)?)
+        .stderr(output(command.stderr, stderr)?);
+    for (name, value) in &command.env {
+        match value {
+            Some(value) => process.env(name, value),
+            None => process.env_remove(name),
+        };
+    }
+    if let Some(folder) = &command.folder {
+        process.current_dir(folder);
+    }
+    let start = Instant::now();
+    let child = process
+        .spawn()
+        .map_err(|cause| Error::Start { program, cause })?;
+    Ok((child, start))
+}
+
+fn input(input: &Input) -> io::Result<Stdio> {
+    Ok(match input {
+        Input::Inherit if !io::stdin().is_terminal() => Stdio::inherit(),
+        Input::Inherit | Input::Empty => Stdio::null(),
+        Input::Bytes(bytes) => {
+            let mut file = tempfile::tempfile()?;
+            file.write_all(bytes)?;
+            file.rewind()?;
+            file.into()
+        }
+    })
+}
+
+fn output(output: Output, capture: &mut Capture) -> io::Result<Stdio> {
+    Ok(match output {
+        Output::Capture => capture.open()?.into(),
+        Output::Inherit => Stdio::inherit(),
+        Output::Stderr => io::stderr().into(),
+    })
+}
+
+/// A descriptor that becomes ready when the process ends, and leaves it to be reaped.
+fn exit_notice(pid: Pid) -> io::Result<OwnedFd> {
+    #[cfg(target_os = "linux")]
+    if let Ok(pidfd) = rustix::process::pidfd_open(pid, rustix::process::PidfdFlags::empty()) {
+        return Ok(pidfd);
+    }
+    // Clusters still run kernels from before 5.3, and some sandboxes lack the call.
+    let (reader, writer) = io::pipe()?;
+    std::thread::Builder::new().spawn(move || {
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+        let _ = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), options));
+        drop(writer);
+    })?;
+    Ok(reader.into())
+}
+
+#[derive(PartialEq)]
+enum Wake {
+    Exit,
+    Deadline,
+    Cancel,
+}
+
+struct Running<'a> {
+    exit: OwnedFd,
+    streams: [Capture; 2],
+    buffer: &'a mut [u8],
+}
+
+impl Running<'_> {
+    /// Collects output until something else happens.
+    fn wait(&mut self, deadline: Option<Instant>, cancel: Option<&Cancel>) -> io::Result<Wake> {
+        loop {
+            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            let [stdout, stderr] = self.streams.each_ref().map(Capture::fd);
+            let [exited, cancelled, readable @ ..] = ready(
+                [
+                    Some(self.exit.as_fd()),
+                    cancel.map(Cancel::fd),
+                    stdout,
+                    stderr,
+                ],
+                left,
+            )?;
+            if exited {
+                return Ok(Wake::Exit);
+            } else if cancelled {
+                return Ok(Wake::Cancel);
+            } else if left == Some(Duration::ZERO) {
+                return Ok(Wake::Deadline);
+            }
+            for (stream, _) in self
+                .streams
+                .iter_mut()
+                .zip(readable)
+                .filter(|(_, ready)| *ready)
+            {
+                stream.read(self.buffer)?;
+            }
+        }
+    }
+
+    /// Ends the program and all that it started, politely first.
+    fn end(&mut self, group: &Group, pid: Pid) -> io::Result<()> {
+        let targets = group.with_descendants(pid);
+        targets.signal(Signal::TERM);
+        targets.signal(Signal::CONT);
+        let deadline = Instant::now() + GRACE;
+        if self.wait(Some(deadline), None)? == Wake::Exit {
+            while !targets.are_gone() && Instant::now() < deadline {
+                std::thread::sleep(GRACE_STEP);
+            }
+        }
+        targets.signal(Signal::KILL);
+        Ok(())
+    }
+}
+
+/// Which of the descriptors are ready within `timeout`.
+fn ready<const N: usize>(
+    fds: [Option<BorrowedFd>; N],
+    timeout: Option<Duration>,
+) -> io::Result<[bool; N]> {
+    let mut polled: Vec<_> = fds
+        .iter()
+        .flatten()
+        .map(|fd| PollFd::new(fd, PollFlags::IN))
+        .collect();
+    match poll(
+        &mut polled,
+        timeout
+            .and_then(|time| Timespec::try_from(time).ok())
+            .as_ref(),
+    ) {
+        Ok(_) | Err(Errno::INTR) => {}
+        Err(error) => return Err(error.into()),
+    }
+    let mut events = polled.iter().map(|fd| !fd.revents().is_empty());
+    Ok(fds.map(|fd| fd.is_some() && events.next() == Some(true)))
+}
