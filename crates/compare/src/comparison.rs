@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use benchforge_results::{Machine, Measurement, Metric, Results, Rounds};
+use benchforge_results::{Machine, Measurement, Metric, Results};
 use rayon::prelude::*;
 
 use crate::finding::{self, Finding, Remark, Verdict};
@@ -22,10 +22,8 @@ pub struct Options {
 impl Options {
     pub(crate) fn threshold(&self, results: &Results) -> f64 {
         self.threshold
-            .unwrap_or(match results.header.as_ref().map(|header| &header.rounds) {
-                Some(&Rounds::Sequential { threshold, .. }) => threshold,
-                Some(Rounds::Fixed { .. }) | None => DEFAULT_THRESHOLD,
-            })
+            .or_else(|| results.header.as_ref()?.rounds.threshold())
+            .unwrap_or(DEFAULT_THRESHOLD)
     }
 
     pub(crate) fn wants(&self, metric: &Metric) -> bool {

@@ -62,8 +62,10 @@ impl Stopping {
 
     /// The rounds after which every case ends.
     pub fn max_rounds(&self) -> u32 {
-        let (Rounds::Fixed { rounds: max_rounds } | Rounds::Sequential { max_rounds, .. }) =
-            self.rounds;
+        let (Rounds::Fixed {
+            rounds: max_rounds, ..
+        }
+        | Rounds::Sequential { max_rounds, .. }) = self.rounds;
         max_rounds
     }
 

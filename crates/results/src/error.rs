@@ -25,6 +25,26 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// Another process is writing the journal.
+    #[error("{}: another run is writing to it", path.display())]
+    Busy {
+        /// The journal.
+        path: PathBuf,
+    },
+    /// The folder holds a run, and resuming was not asked for.
+    #[error("{} already holds a run", folder.display())]
+    Used {
+        /// The results folder.
+        folder: PathBuf,
+    },
+    /// The folder holds a run that this one cannot continue.
+    #[error("{} holds a different run: {difference}", folder.display())]
+    Changed {
+        /// The results folder.
+        folder: PathBuf,
+        /// The first thing that differs.
+        difference: String,
+    },
 }
 
 impl Error {
@@ -33,6 +53,19 @@ impl Error {
             path: path.to_owned(),
             cause,
         }
+    }
+
+    /// An error in JSON text that begins on `first_line` of its file.
+    pub(crate) fn json(path: &Path, first_line: usize, error: &serde_json::Error) -> Self {
+        let message = error.to_string();
+        let cause = message
+            .rsplit_once(" at line ")
+            .map_or(&*message, |(cause, _)| cause);
+        Self::invalid(
+            path,
+            Some(first_line + error.line().saturating_sub(1)),
+            cause,
+        )
     }
 
     pub(crate) fn invalid(path: &Path, line: Option<usize>, cause: impl ToString) -> Self {

@@ -39,6 +39,88 @@ pub struct Header {
     pub shard: Option<Shard>,
 }
 
+impl Header {
+    /// The header of a run that begins now, with one round. Fill in the rest.
+    pub fn new(harness: &str, variants: Vec<Variant>) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            benchforge: env!("CARGO_PKG_VERSION").into(),
+            started: now(),
+            machine: Machine::default(),
+            invocation: Vec::new(),
+            harness: harness.into(),
+            variants,
+            cases: 0,
+            cases_digest: String::new(),
+            seed: 0,
+            warm_up: false,
+            rounds: Rounds::fixed(1),
+            shard: None,
+        }
+    }
+
+    /// Why measurements made under `other` may not join those made under this header.
+    pub fn difference(&self, other: &Self) -> Option<String> {
+        let differs = |what: &str, old: String, new: String| {
+            (old != new).then(|| format!("{what} changed from {old} to {new}"))
+        };
+        let commands = |header: &Self| {
+            let commands = header
+                .variants
+                .iter()
+                .map(|variant| (&variant.name, &variant.command));
+            format!("{:?}", commands.collect::<Vec<_>>())
+        };
+        let shards = |header: &Self| {
+            header
+                .shard
+                .map_or("none".into(), |shard| shard.count.to_string())
+        };
+        let rounds = |header: &Self| serde_json::json!(header.rounds).to_string();
+        let changed_program = || {
+            self.variants
+                .iter()
+                .zip(&other.variants)
+                .find_map(|(old, new)| {
+                    let is_gone = |program: &&Program| {
+                        !new.programs.iter().any(|now| now.digest == program.digest)
+                    };
+                    Some(format!(
+                        "the program {} changed",
+                        old.programs.iter().find(is_gone)?.path
+                    ))
+                })
+        };
+        differs("the harness", self.harness.clone(), other.harness.clone())
+            .or_else(|| differs("the commands", commands(self), commands(other)))
+            .or_else(changed_program)
+            .or_else(|| {
+                differs(
+                    "the number of cases",
+                    self.cases.to_string(),
+                    other.cases.to_string(),
+                )
+            })
+            .or_else(|| {
+                (self.cases_digest != other.cases_digest)
+                    .then(|| "the cases or their settings changed".into())
+            })
+            .or_else(|| differs("the rule for rounds", rounds(self), rounds(other)))
+            .or_else(|| {
+                differs(
+                    "the warm-up",
+                    self.warm_up.to_string(),
+                    other.warm_up.to_string(),
+                )
+            })
+            .or_else(|| differs("the number of shards", shards(self), shards(other)))
+    }
+}
+
+pub(crate) fn now() -> String {
+    format!("{:.3}", jiff::Timestamp::now())
+}
+
 /// The computer that took the measurements. Other tools' files fill in only what they know.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Machine {
@@ -80,6 +162,8 @@ pub struct Program {
 pub enum Rounds {
     /// Every case gets the same number of rounds.
     Fixed {
+        /// The smallest change that matters, as a fraction, if the run was given one.
+        threshold: Option<f64>,
         /// That number.
         rounds: u32,
     },
@@ -94,6 +178,24 @@ pub enum Rounds {
         /// The rounds after which a case ends, decided or not.
         max_rounds: u32,
     },
+}
+
+impl Rounds {
+    /// The same number of rounds for every case, with no threshold of its own.
+    pub fn fixed(rounds: u32) -> Self {
+        Self::Fixed {
+            threshold: None,
+            rounds,
+        }
+    }
+
+    /// The smallest change that matters, if the run has a say.
+    pub fn threshold(&self) -> Option<f64> {
+        match *self {
+            Self::Fixed { threshold, .. } => threshold,
+            Self::Sequential { threshold, .. } => Some(threshold),
+        }
+    }
 }
 
 /// One part of a sweep, written `I/N` with I from 1 to N.

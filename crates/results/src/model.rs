@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use indexmap::map::Entry;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -23,6 +24,68 @@ pub struct Results {
     pub cases: IndexMap<String, Vec<Measurement>>,
     /// Why these results are not whole, such as a missing shard. Any entry rules out a pass.
     pub gaps: Vec<String>,
+    /// What the user should know about how they were read, such as files that were left out.
+    pub warnings: Vec<String>,
+}
+
+impl Results {
+    /// The results of a run that has measured nothing yet.
+    pub fn begun(header: Header) -> Self {
+        Self {
+            machines: vec![header.machine.clone()],
+            variants: header
+                .variants
+                .iter()
+                .map(|variant| variant.name.clone())
+                .collect(),
+            header: Some(header),
+            ..Self::default()
+        }
+    }
+
+    /// Adds a measurement to its case.
+    pub fn push(&mut self, case: &str, measurement: Measurement) {
+        match self.cases.get_mut(case) {
+            // Most cases of a very large sweep get one measurement, so reserve no more.
+            Some(measurements) if measurements.is_empty() => *measurements = vec![measurement],
+            Some(measurements) => measurements.push(measurement),
+            None => drop(self.cases.insert(case.into(), vec![measurement])),
+        }
+    }
+
+    /// Every failure, with its case.
+    pub fn failures(&self) -> impl Iterator<Item = (&str, &Failure)> {
+        self.cases.iter().flat_map(|(case, measurements)| {
+            measurements
+                .iter()
+                .filter_map(Measurement::failure)
+                .map(move |failure| (&**case, failure))
+        })
+    }
+
+    pub(crate) fn add_machine(&mut self, machine: Machine) {
+        if !self.machines.contains(&machine) {
+            self.machines.push(machine);
+        }
+    }
+
+    /// Takes in the machines and measurements of another part of the same run.
+    pub(crate) fn absorb(&mut self, other: Self) {
+        other
+            .machines
+            .into_iter()
+            .for_each(|machine| self.add_machine(machine));
+        if self.cases.is_empty() {
+            self.cases = other.cases;
+            return;
+        }
+        for (case, measurements) in other.cases {
+            match self.cases.entry(case) {
+                Entry::Occupied(known) => known.into_mut().extend(measurements),
+                Entry::Vacant(unknown) => drop(unknown.insert(measurements)),
+            }
+        }
+    }
 }
 
 /// What one process had to say about one case.

@@ -298,7 +298,7 @@ fn facts(results: &Results) -> Vec<(&'static str, String)> {
     let mut facts = vec![("Cases", results.cases.len().to_string())];
     if let Some(header) = &results.header {
         let rounds = match header.rounds {
-            Rounds::Fixed { rounds } => rounds.to_string(),
+            Rounds::Fixed { rounds, .. } => rounds.to_string(),
             Rounds::Sequential { max_rounds, .. } => {
                 format!("until a case is decided, at most {max_rounds}")
             }

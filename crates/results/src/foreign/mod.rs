@@ -1,0 +1,175 @@
+//! The result files of other tools. Times are converted to seconds.
+
+pub mod google_benchmark;
+mod hyperfine;
+mod json;
+mod lnt;
+pub mod rocsparse;
+
+use std::borrow::Cow;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use crate::{Error, Machine, Measurement, Origin, Outcome, Results, folder};
+
+/// A kind of file that [`read`](crate::read) understands.
+struct Format {
+    tool: &'static str,
+    recognises: fn(&str) -> bool,
+    read: fn(&Path, &str) -> Result<Parsed, Error>,
+}
+
+/// The first format that recognises a file reads it.
+const FORMATS: &[Format] = &[
+    google_benchmark::FORMAT,
+    rocsparse::FORMAT,
+    lnt::FORMAT,
+    hyperfine::FORMAT,
+];
+
+/// What one file holds.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Parsed {
+    /// What it says about the machine.
+    pub machine: Machine,
+    /// The program that was measured, where it names one.
+    pub program: Option<String>,
+    /// Each case's name and outcome. A name that repeats was measured by several processes.
+    pub cases: Vec<(String, Outcome)>,
+}
+
+/// Tells apart the cases of one program or file that share a name.
+#[derive(Debug, Default)]
+pub struct CaseNames<'a>(FxHashMap<&'a str, usize>);
+
+impl<'a> CaseNames<'a> {
+    /// `name` the first time, then `name #2` and so on.
+    pub fn next(&mut self, name: &'a str) -> Cow<'a, str> {
+        match *self
+            .0
+            .entry(name)
+            .and_modify(|count| *count += 1)
+            .or_insert(1)
+        {
+            1 => name.into(),
+            count => format!("{name} #{count}").into(),
+        }
+    }
+}
+
+pub(crate) fn read_file(path: &Path) -> Result<Results, Error> {
+    let mut reader = Reader::new(path);
+    if !reader.add(path)? {
+        return Err(unknown_format(path));
+    }
+    reader.finish(path)
+}
+
+/// Reads each file of a folder as one more process.
+pub(crate) fn read_folder(folder: &Path) -> Result<Results, Error> {
+    let mut reader = Reader::new(folder);
+    let mut unread: Vec<PathBuf> = Vec::new();
+    for path in folder::entries(folder)? {
+        let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let may_be_results = ["json", "csv", "txt", "log", "out"]
+            .iter()
+            .any(|known| ending == *known);
+        let is_hidden = path
+            .file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        if is_hidden || (may_be_results && path.is_file() && reader.add(&path)?) {
+            continue;
+        } else if ending == "json" {
+            return Err(unknown_format(&path));
+        }
+        unread.push(path);
+    }
+    if let Some(first) = unread.first() {
+        let others = match unread.len() - 1 {
+            0 => String::new(),
+            count => format!(" and {count} more"),
+        };
+        reader
+            .results
+            .warnings
+            .push(format!("not read as results: {}{others}", first.display()));
+    }
+    reader.finish(folder)
+}
+
+fn unknown_format(path: &Path) -> Error {
+    let tools: Vec<_> = FORMATS.iter().map(|format| format.tool).collect();
+    Error::invalid(
+        path,
+        None,
+        format!("not the results of benchforge, {}", tools.join(", ")),
+    )
+}
+
+struct Reader {
+    results: Results,
+    processes: u64,
+}
+
+impl Reader {
+    fn new(source: &Path) -> Self {
+        let results = Results {
+            variants: vec![source.display().to_string()],
+            ..Results::default()
+        };
+        Self {
+            results,
+            processes: 0,
+        }
+    }
+
+    /// Adds a file, unless no format recognises it.
+    fn add(&mut self, path: &Path) -> Result<bool, Error> {
+        let bytes = fs::read(path).map_err(Error::io(path))?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let Some(format) = FORMATS.iter().find(|format| (format.recognises)(&text)) else {
+            return json::check_syntax(path, &text).map(|()| false);
+        };
+        let parsed = (format.read)(path, &text)?;
+        self.results.origin.get_or_insert(Origin {
+            tool: format.tool,
+            program: parsed.program,
+        });
+        if parsed.machine != Machine::default() {
+            self.results.add_machine(parsed.machine);
+        }
+        let first_process = self.processes + 1;
+        for (case, outcome) in parsed.cases {
+            let measurements = self
+                .results
+                .cases
+                .entry(case)
+                .or_insert_with(|| Vec::with_capacity(1));
+            let process = measurements
+                .last()
+                .map_or(0, |last| last.process + 1)
+                .max(first_process);
+            self.processes = self.processes.max(process);
+            let round = measurements.len() as u32 + 1;
+            measurements.push(Measurement {
+                variant: 0,
+                round,
+                process,
+                device: None,
+                outcome,
+                detail: None,
+            });
+        }
+        Ok(true)
+    }
+
+    fn finish(self, source: &Path) -> Result<Results, Error> {
+        if self.results.cases.is_empty() {
+            return Err(Error::invalid(source, None, "holds no measurements"));
+        }
+        Ok(self.results)
+    }
+}
