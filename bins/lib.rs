@@ -6,6 +6,7 @@ pub mod advice;
 mod entry;
 mod exit;
 pub mod output;
+pub mod run;
 pub mod verdict;
 
 pub use entry::main;

@@ -1,0 +1,234 @@
+//! Running a harness as the RUN FLAGS say, for the four binaries that run things.
+
+mod flags;
+mod progress;
+mod signals;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use benchforge_results::{Results, Rounds, Shard};
+use benchforge_sweep::{self as sweep, Event, Gpu, Harness, Options};
+
+pub use flags::RunFlags;
+pub use signals::cancel_on_signals;
+
+use crate::{Exit, UsageError, output};
+use progress::Reporter;
+
+/// What a binary does where the flags are silent. The default is the mirrors'.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Defaults {
+    /// Whether the run goes on after a failure even without `--keep-going`.
+    pub keep_going: bool,
+    /// The timeout of a job without `--timeout`.
+    pub timeout: Option<Duration>,
+    /// Whether even one variant is warmed up first. Several always are.
+    pub warm_up: bool,
+    /// Whether even one variant is measured until it is steady, not once. Several always are.
+    pub until_decided: bool,
+    /// Whether a run without `--out` gets a new folder under `benchforge-results/`.
+    pub keep_results: bool,
+    /// Whether the binary reports progress and failures itself.
+    pub quiet: bool,
+}
+
+/// How a run ended.
+#[derive(Debug)]
+pub enum Ran {
+    /// The whole sweep is in, or it stopped at a failure. The binary's own ending follows.
+    Measured {
+        /// All measurements, in the harness's order.
+        results: Box<Results>,
+        /// Where they are kept, if anywhere.
+        folder: Option<PathBuf>,
+    },
+    /// There is nothing more to say: a dry run, one shard of several, or a signal.
+    Ended(Exit),
+}
+
+impl RunFlags {
+    /// Runs the harness. `observe` sees every event, before progress and failures are reported.
+    pub fn run(
+        &self,
+        harness: &dyn Harness,
+        defaults: Defaults,
+        observe: &(dyn Fn(&Event) + Sync),
+    ) -> Result<Ran> {
+        let mut options = self.options(harness, defaults)?;
+        if self.dry_run {
+            return print_jobs(harness, &options);
+        }
+        if options.folder.is_none() && defaults.keep_results {
+            options.folder = Some(new_folder()?);
+        }
+        let cancel = cancel_on_signals()?;
+        options.cancel = Some(cancel.clone());
+
+        let measure = |options: &Options| {
+            let reporter = Reporter::new(harness, options.folder.as_deref(), defaults.quiet);
+            let results = sweep::run(harness, options, &|event| {
+                observe(&event);
+                reporter.report(&event);
+            });
+            results.map_err(with_advice)
+        };
+        let results = match (&options.folder, self.shards_to_gather(&options)?) {
+            (Some(folder), Some(count)) => {
+                for index in (1..=count).take_while(|_| cancel.signal().is_none()) {
+                    let mut part = options.clone();
+                    part.shard = Some(Shard { index, count });
+                    measure(&part)?;
+                }
+                sweep::read_folder(harness, folder)?
+            }
+            _ => measure(&options)?,
+        };
+
+        if let Some(signal) = cancel.signal() {
+            if let Some(folder) = &options.folder {
+                output::note(format_args!(
+                    "Stopped. To go on, run the same command with --resume --out {}",
+                    quoted(folder)
+                ));
+            }
+            return Ok(Ran::Ended(Exit::Signal(signal)));
+        }
+        if let (Some(shard), Some(folder)) = (options.shard, &options.folder) {
+            return Ok(Ran::Ended(end_shard(shard, folder, &results)));
+        }
+        Ok(Ran::Measured {
+            results: Box::new(results),
+            folder: options.folder,
+        })
+    }
+
+    fn options(&self, harness: &dyn Harness, defaults: Defaults) -> Result<Options> {
+        let is_comparison = harness.variants().len() > 1;
+        let mut options = Options::default();
+        options.folder.clone_from(&self.out);
+        options.resume = self.resume;
+        options.retry_failed = self.retry_failed;
+        options.rounds = match self.rounds {
+            Some(rounds) => Rounds::Fixed {
+                rounds,
+                threshold: Some(self.threshold),
+            },
+            None if is_comparison || defaults.until_decided => {
+                benchforge_compare::sequential(self.threshold)
+            }
+            None => Rounds::fixed(1),
+        };
+        options.warm_up = is_comparison || defaults.warm_up;
+        // Other programs read numbers in JSON as doubles, which hold no larger seed exactly.
+        options.seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
+        options.timeout = self.timeout.or(defaults.timeout);
+        options.retries = self.retries;
+        options.keep_going = self.keep_going || defaults.keep_going;
+        options.gpus = Gpu::select(&self.gpus, |name| std::env::var(name).ok())
+            .map_err(|error| UsageError(format!("--gpus: {error}")))?;
+        options.shard = self.shard;
+        options.invocation = std::env::args_os()
+            .map(|word| word.to_string_lossy().into())
+            .collect();
+        Ok(options)
+    }
+
+    /// The number of shards in a folder that is resumed as a whole. Also checks the seed.
+    fn shards_to_gather(&self, options: &Options) -> Result<Option<usize>> {
+        let Some(folder) = options.folder.as_ref().filter(|_| self.resume) else {
+            return Ok(None);
+        };
+        let Some(begun) = benchforge_results::read_header(folder)? else {
+            return Ok(None);
+        };
+        if let Some(seed) = self
+            .seed
+            .filter(|&seed| begun.shard.is_none() && seed != begun.seed)
+        {
+            bail!(
+                "{} was begun with --seed {}, not {seed}",
+                folder.display(),
+                begun.seed
+            );
+        }
+        Ok(begun
+            .shard
+            .filter(|_| self.shard.is_none())
+            .map(|shard| shard.count))
+    }
+}
+
+fn print_jobs(harness: &dyn Harness, options: &Options) -> Result<Ran> {
+    let mut planned = Ok(());
+    output::print(|out| {
+        let mut written = Ok(());
+        planned = sweep::dry_run(harness, options, |_, command| {
+            if written.is_ok() {
+                written = writeln!(out, "{command}");
+            }
+        });
+        written
+    })?;
+    planned?;
+    Ok(Ran::Ended(Exit::Yes))
+}
+
+/// A new folder under `benchforge-results/`, named after the time.
+fn new_folder() -> Result<PathBuf> {
+    let parent = Path::new("benchforge-results");
+    let prefix = jiff::Timestamp::now()
+        .strftime("%Y%m%d-%H%M%S-")
+        .to_string();
+    let folder = std::fs::create_dir_all(parent)
+        .and_then(|()| {
+            tempfile::Builder::new()
+                .prefix(&prefix)
+                .rand_bytes(4)
+                .tempdir_in(parent)
+        })
+        .with_context(|| {
+            format!(
+                "cannot make a folder in {}; choose one with --out",
+                parent.display()
+            )
+        })?;
+    let folder = parent.join(folder.keep().file_name().unwrap_or_default());
+    output::note(format_args!("Results go to {}", folder.display()));
+    Ok(folder)
+}
+
+fn end_shard(shard: Shard, folder: &Path, results: &Results) -> Exit {
+    let state = if results.gaps.is_empty() {
+        "is done"
+    } else {
+        "stopped early"
+    };
+    output::note(format_args!(
+        "Shard {shard} {state}. When all are, run the same command with --resume and without --shard, \
+         or: benchforge compare {}",
+        quoted(folder)
+    ));
+    if results.failures().next().is_some() {
+        Exit::Failed
+    } else {
+        Exit::Yes
+    }
+}
+
+/// The libraries know no flags, so the way out is named here.
+fn with_advice(error: sweep::Error) -> anyhow::Error {
+    use benchforge_results::Error::{Changed, Used};
+    match &error {
+        sweep::Error::Results(Used { .. }) => {
+            anyhow::anyhow!("{error}; add --resume to continue it, or choose another --out")
+        }
+        sweep::Error::Results(Changed { .. }) => anyhow::anyhow!("{error}; choose another --out"),
+        _ => error.into(),
+    }
+}
+
+fn quoted(path: &Path) -> String {
+    benchforge_exec::Command::new([path]).to_string()
+}

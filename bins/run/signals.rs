@@ -1,0 +1,43 @@
+//! Turning INT, TERM and HUP into an orderly stop.
+
+use std::sync::Mutex;
+
+use anyhow::{Context, Result};
+use benchforge_exec::Cancel;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+/// From now on those signals trigger the returned [`Cancel`], the same one on every call.
+pub fn cancel_on_signals() -> Result<Cancel> {
+    static CANCEL: Mutex<Option<Cancel>> = Mutex::new(None);
+    let mut installed = CANCEL
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner);
+    if let Some(cancel) = &*installed {
+        return Ok(cancel.clone());
+    }
+    let cancel = install().context("cannot listen for signals")?;
+    Ok(installed.insert(cancel).clone())
+}
+
+fn install() -> std::io::Result<Cancel> {
+    let cancel = Cancel::new()?;
+    let hang_up = (!is_ignored(SIGHUP)).then_some(SIGHUP);
+    let mut signals = Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
+    let trigger = cancel.clone();
+    std::thread::Builder::new().spawn(move || {
+        signals
+            .forever()
+            .for_each(|signal| trigger.trigger(signal as u8));
+    })?;
+    Ok(cancel)
+}
+
+/// A sweep started under `nohup` must survive the end of its terminal.
+fn is_ignored(signal: i32) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    mask.is_some_and(|mask| mask & (1 << (signal - 1)) != 0)
+}

@@ -1,0 +1,123 @@
+//! What the engine needs to know about a kind of program.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::io;
+use std::path::Path;
+
+use benchforge_exec::{self as exec, Command};
+use benchforge_results::{Measurement, Outcome, Variant};
+use serde_json::value::RawValue;
+use tempfile::TempDir;
+
+/// Says which cases exist, how to start a job and how to read its output.
+///
+/// Cases are numbered from 0, in the order in which they run. A job is one process of one variant,
+/// and may cover several cases. Loops, timeouts, GPUs and records are the engine's business.
+pub trait Harness: Sync {
+    /// The kind of program, as the journal names it.
+    fn name(&self) -> &str;
+
+    /// The builds or commands; the first is the baseline. See [`variant`](crate::variant).
+    fn variants(&self) -> &[Variant];
+
+    /// How many cases there are.
+    fn case_count(&self) -> usize;
+
+    /// The name of a case, which no other case has.
+    fn case_name(&self, case: usize) -> Cow<'_, str>;
+
+    /// The process for a job. The engine adds the timeout and the GPU's variables.
+    fn command(&self, job: &Job) -> io::Result<Command>;
+
+    /// One entry for each of the job's cases, however the process ended.
+    ///
+    /// `None` means that the output does not say. The engine then runs those cases in smaller
+    /// jobs, and one that says nothing when alone has failed, with [`explain_failure`]'s message.
+    fn read(&self, job: &Job, process: &exec::Outcome) -> Vec<Option<Reading>>;
+
+    /// Feeds `include` with whatever else decides what is measured, such as settings, input paths
+    /// and source text. A run is not resumed if that changes.
+    fn define(&self, _include: &mut dyn FnMut(&[u8])) {}
+
+    /// Whether a variant has a case at all.
+    fn has_case(&self, _case: usize, _variant: usize) -> bool {
+        true
+    }
+
+    /// How many of these cases, from the first, one job can cover. They ascend, with gaps.
+    fn job_len(&self, _cases: &[usize]) -> usize {
+        1
+    }
+
+    /// Whether a case must share its shard and GPU with the one before it.
+    fn stays_with_previous(&self, _case: usize) -> bool {
+        false
+    }
+}
+
+/// One process that the engine is about to start, or has just run.
+#[derive(Debug)]
+pub struct Job<'a> {
+    /// The cases that it measures, in ascending order.
+    pub cases: &'a [usize],
+    /// An index into [`Harness::variants`].
+    pub variant: usize,
+    /// The round, counted from 1. Round 0 is the warm-up.
+    pub round: u32,
+    /// The GPU that the engine chose, which the process sees as device 0.
+    pub device: Option<&'a str>,
+    /// For each case, this variant's warm-up if there was one, also from before a resume.
+    pub warm_ups: &'a [Option<&'a Measurement>],
+    pub(crate) scratch: OnceCell<TempDir>,
+}
+
+impl Job<'_> {
+    /// An empty folder of this job's own, which is removed after [`Harness::read`].
+    pub fn scratch(&self) -> io::Result<&Path> {
+        let folder = match self.scratch.get() {
+            Some(folder) => folder,
+            None => {
+                let folder = TempDir::with_prefix("benchforge-")?;
+                self.scratch.get_or_init(|| folder)
+            }
+        };
+        Ok(folder.path())
+    }
+}
+
+/// What a job's output says about one case.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// Values, a failure or a skip.
+    pub outcome: Outcome,
+    /// JSON to keep with the measurement.
+    pub detail: Option<Box<RawValue>>,
+}
+
+impl From<Outcome> for Reading {
+    fn from(outcome: Outcome) -> Self {
+        Self {
+            outcome,
+            detail: None,
+        }
+    }
+}
+
+/// How a process without a result ended, with the last line of its stderr.
+pub fn explain_failure(process: &exec::Outcome) -> String {
+    let mut message = process.status.to_string();
+    if process.status.is_success() {
+        message.push_str(" but gave no result");
+    }
+    if let Some(line) = process
+        .stderr
+        .text()
+        .lines()
+        .map(str::trim)
+        .rfind(|line| !line.is_empty())
+    {
+        message = format!("{message}: {line:.200}");
+    }
+    message
+}
