@@ -57,7 +57,7 @@ pub(super) fn scan(
             Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
             Err(error) => return Err(Fault::Io(error)),
         };
-        if lines.count == 0 && unfinished == 0 {
+        if lines.count == 0 && filled <= BLOCK_BYTES {
             lines.framer.preview(&buffer[..filled]);
         }
         let mut start = 0;

@@ -1,0 +1,113 @@
+#!/usr/bin/env python3
+"""Stands in for MIOpenDriver or iree-boo-driver where there is no GPU. Its times are made up.
+
+    stand_in.py miopen SLOWDOWN OP FLAGS...
+    stand_in.py boo SLOWDOWN --commands-file FILE --csv FILE
+
+It prints the drivers' formats and has their faults, which the batch size calls up:
+
+    -n 13   a flag is rejected: MIOpenDriver exits 0, BOO abandons the rest of its file
+    -n 14   the launch fails: MIOpenDriver says FAILED and exits 0, BOO writes N.A.
+    -n 15   the process crashes, and BOO's rows are lost
+    -n 17   the process hangs
+
+If STAND_IN_LOG names a file, each process appends a line to it: its GPU and commands, in JSON.
+"""
+
+import argparse
+import csv
+import json
+import math
+import os
+import random
+import shlex
+import signal
+import sys
+import time
+
+REJECTED, FAILS, CRASHES, HANGS = "13", "14", "15", "17"
+PASSES = {1: "Forward", 2: "Backward Data", 4: "Backward Weights"}
+
+
+def flags_of(words: list[str]) -> dict[str, str]:
+    return dict(zip(words[1::2], words[2::2]))
+
+
+def launch(flags: dict[str, str], slowdown: float) -> float:
+    """Returns milliseconds: 20 µs, and the multiply-adds at a fixed rate."""
+    if flags.get("-n") == CRASHES:
+        os.kill(os.getpid(), signal.SIGKILL)
+    if flags.get("-n") == HANGS:
+        time.sleep(600)
+    work = math.prod(int(flags.get(f"-{letter}", 1)) for letter in "ncHWkyx")
+    strides = math.prod(int(flags.get(f"-{letter}", 1)) or 1 for letter in "uv")
+    return (0.02 + work / strides / 4e10) * slowdown * random.uniform(0.999, 1.001)
+
+
+def record(commands: list[list[str]]) -> None:
+    if log := os.environ.get("STAND_IN_LOG"):
+        gpu = os.environ.get("CUDA_VISIBLE_DEVICES")
+        entry = {"gpu": gpu, "commands": [shlex.join(words) for words in commands]}
+        with open(log, "a") as file:
+            file.write(json.dumps(entry) + "\n")
+
+
+def miopen(words: list[str], slowdown: float) -> int:
+    record([words])
+    print("MIOpenDriver", *words)
+    flags = flags_of(words)
+    if flags.get("-n") == REJECTED or "--min-time" in flags or "--min-iter" in flags:
+        print("Long Name: min-time Not Found !", end="")
+        return 0
+    elapsed = f"Elapsed: {launch(flags, slowdown):f} ms"
+    if flags.get("-t", "0") == "0":
+        pass
+    elif words[0].startswith("conv"):
+        for bit, name in PASSES.items():
+            if (int(flags.get("-F", 0)) or 7) & bit:
+                print(f"MIOpen {name} Conv. Algorithm: 0, Solution: 1/StandIn")
+                print(f"GPU Kernel Time {name} Conv. {elapsed} (average)")
+    elif words[0].startswith("bnorm"):
+        print("GPU Kernel Min Time Forward Batch Normalization Elapsed: 0.001000 ms")
+        print(f"GPU Kernel Avg Time Forward Batch Normalization {elapsed}")
+    else:
+        print(f"GPU Kernel Time Forward {words[0].capitalize()} {elapsed}")
+    if flags.get("-n") == FAILS:
+        print("Forward Convolution FAILED: 0.25 > 0.0082")
+    return 0
+
+
+def boo(words: list[str], slowdown: float) -> int:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--commands-file", required=True)
+    parser.add_argument("--csv", required=True)
+    parser.add_argument("--verbose", action="store_true")
+    args = parser.parse_args(words)
+    with open(args.commands_file) as file:
+        commands = [shlex.split(line) for line in file]
+    record(commands)
+    failed = False
+    with open(args.csv, "w", newline="") as file:
+        rows = csv.writer(file)
+        statistics = ["min", "max", "mean", "stddev", "num_dispatches"]
+        rows.writerow(["arguments", *(f"torch {name}" for name in statistics)])
+        for command in commands:
+            print(f"\n>>> {shlex.join(command)}\n")
+            flags = flags_of(command)
+            if flags.get("-n") == REJECTED or "--min-time" in flags or "-S" in flags:
+                parser.error("unrecognized arguments")
+            if not command[0].startswith(("conv", "gemm", "bnorm", "layer", "aten::")):
+                failed = True
+                continue
+            mean = launch(flags, slowdown) * 1000
+            cells: list[object] = [mean, mean, mean, 0, flags.get("--iter", 100)]
+            if flags.get("-n") == FAILS or flags.get("-t") == "0":
+                cells = ["N.A." if flags.get("-n") == FAILS else "untimed"] * 5
+                failed = True
+            rows.writerow([shlex.join(command), *cells])
+    return int(failed)
+
+
+if __name__ == "__main__":
+    driver = {"miopen": miopen, "boo": boo}[sys.argv[1]]
+    sys.exit(driver(sys.argv[3:], float(sys.argv[2])))
