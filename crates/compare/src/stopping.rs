@@ -18,8 +18,8 @@ pub fn sequential(threshold: f64) -> Rounds {
     Rounds::Sequential {
         threshold,
         min_rounds: 4,
-        looks: vec![6, 8, 11, 15, 21],
-        max_rounds: 30,
+        looks: vec![6, 8, 11, 15, 21, 30],
+        max_rounds: 45,
     }
 }
 
@@ -41,7 +41,7 @@ pub(crate) fn penalty(rounds: Option<&Rounds>, cases: usize, findings: &[Finding
 
 /// Applies a run's rule to one case at a time, so that a shard can do it alone.
 ///
-/// A case that ends early gets the same verdict from [`Comparison`](crate::Comparison), whatever
+/// A case that ends as changed or unchanged gets the same verdict from [`Comparison`](crate::Comparison), whatever
 /// the other cases turn out to be.
 #[derive(Clone, Debug)]
 pub struct Stopping {
@@ -88,6 +88,8 @@ impl Stopping {
         if !base.is_live() || (self.variants > 1 && no_rival()) {
             return true;
         }
+        // Only a case that would end as a suspected regression goes on past the last look.
+        let is_last_look = looks.last() == Some(&rounds);
         if self.variants == 1 {
             let mut gated = base
                 .samples
@@ -99,7 +101,8 @@ impl Stopping {
             } else {
                 1
             };
-            return rounds >= needed && gated.all(|sample| is_steady(sample, threshold));
+            return is_last_look
+                || (rounds >= needed && gated.all(|sample| is_steady(sample, threshold)));
         }
         if rounds < min_rounds {
             return false;
@@ -108,18 +111,22 @@ impl Stopping {
             metric.gate
         });
         let penalty = penalty(Some(&self.rounds), self.cases, &findings);
-        findings
-            .iter()
-            .filter(|finding| finding.is_open())
-            .all(|finding| {
-                looks.contains(&rounds)
-                    && finding
-                        .change
-                        .is_some_and(|it| it.low > threshold || it.high < -threshold)
-                    && finding
-                        .test()
-                        .is_some_and(|p_value| p_value * penalty <= ALPHA)
-            })
+        let is_significant = |finding: &Finding| {
+            finding
+                .test()
+                .is_some_and(|p_value| p_value * penalty <= ALPHA)
+        };
+        let mut open = findings.iter().filter(|finding| finding.is_open());
+        if is_last_look {
+            return open.all(|finding| !finding.is_suspect(threshold) || is_significant(finding));
+        }
+        open.all(|finding| {
+            looks.contains(&rounds)
+                && finding
+                    .change
+                    .is_some_and(|it| it.low > threshold || it.high < -threshold)
+                && is_significant(finding)
+        })
     }
 }
 

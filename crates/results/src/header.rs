@@ -174,6 +174,7 @@ pub enum Rounds {
         /// The rounds from which a case may end as unchanged.
         min_rounds: u32,
         /// The rounds after which a case may end early as changed. Each costs significance.
+        /// Past the last one, only a case that looks worse goes on.
         looks: Vec<u32>,
         /// The rounds after which a case ends, decided or not.
         max_rounds: u32,

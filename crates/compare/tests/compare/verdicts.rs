@@ -1,0 +1,262 @@
+use benchforge_compare::Conclusion::{Incomplete, Pass, Regression};
+use benchforge_compare::Verdict::{
+    Failed, Improved, Inconclusive, Missing, New, Regressed, Unchanged, Unconfirmed,
+};
+use benchforge_compare::{Comparison, Conclusion, Costs, Options, Summary};
+use benchforge_results::{Direction, Metric, Outcome, Results, Value};
+
+use crate::support::{add, around, empty, judge, measurement, push, time, times};
+
+fn change(results: &Results) -> f64 {
+    Comparison::new(results, &Options::default()).findings[0]
+        .change
+        .unwrap()
+        .value
+}
+
+fn warnings(results: &Results) -> String {
+    Comparison::new(results, &Options::default())
+        .warnings()
+        .join("\n")
+}
+
+#[test]
+fn a_change_must_be_significant_and_beyond_the_threshold() {
+    for (level, verdict, conclusion) in [
+        (110.0, Regressed, Regression),
+        (90.0, Improved, Pass),
+        (103.0, Unchanged, Pass),
+    ] {
+        let results = times(&[&around(100.0, 5), &around(level, 5)]);
+        assert_eq!(judge(&results), (vec![verdict], conclusion));
+        assert!((change(&results) - (level / 100.0 - 1.0)).abs() < 1e-9);
+    }
+    assert_eq!(judge(&times(&[&[100.0; 5], &[105.0; 5]])).0, [Unchanged]);
+}
+
+#[test]
+fn less_throughput_is_worse() {
+    let rate = Metric::gated("rate", "GB/s", Direction::Higher);
+    let mut results = empty(2);
+    add(&mut results, "a", &rate, &[&[100.0; 6], &[90.0; 6]]);
+    add(&mut results, "b", &rate, &[&[100.0; 6], &[150.0; 6]]);
+    assert_eq!(judge(&results).0, [Regressed, Improved]);
+    assert_eq!(change(&results), 0.1);
+}
+
+#[test]
+fn too_few_processes_confirm_nothing() {
+    for count in 1..=3 {
+        let against = |level| judge(&times(&[&around(100.0, count), &around(level, count)]));
+        assert_eq!(against(200.0), (vec![Unconfirmed], Conclusion::Unconfirmed));
+        assert_eq!(against(50.0), (vec![Unconfirmed], Pass));
+        assert_eq!(against(101.0), (vec![Unchanged], Pass));
+    }
+}
+
+#[test]
+fn noise_is_no_pass_if_it_leans_the_wrong_way() {
+    let noisy = [60.0, 80.0, 100.0, 120.0, 140.0];
+    assert_eq!(judge(&times(&[&noisy, &noisy])), (vec![Inconclusive], Pass));
+    let worse = noisy.map(|value| value * 1.1);
+    assert_eq!(
+        judge(&times(&[&noisy, &worse])),
+        (vec![Inconclusive], Conclusion::Unconfirmed)
+    );
+}
+
+#[test]
+fn many_cases_raise_the_bar() {
+    let mut results = times(&[&around(100.0, 5), &around(200.0, 5)]);
+    for case in 0..10 {
+        add(
+            &mut results,
+            &format!("other {case}"),
+            &time(),
+            &[&[1.0; 5], &[1.0; 5]],
+        );
+    }
+    let (verdicts, conclusion) = judge(&results);
+    assert_eq!(
+        (verdicts[0], conclusion),
+        (Inconclusive, Conclusion::Unconfirmed)
+    );
+}
+
+#[test]
+fn zero_and_nan_are_never_a_silent_pass() {
+    let (good, zero) = ([5.0; 6], [0.0; 6]);
+    let nan = [5.0, 5.0, 5.0, 5.0, 5.0, f64::NAN];
+    for (base, new, verdict, conclusion) in [
+        (good, zero, Inconclusive, Conclusion::Unconfirmed),
+        (zero, good, Regressed, Regression),
+        (zero, zero, Inconclusive, Pass),
+        (good, nan, Failed, Regression),
+        (good, [f64::INFINITY; 6], Failed, Regression),
+        (nan, good, Failed, Incomplete),
+        (nan, nan, Failed, Incomplete),
+    ] {
+        let results = times(&[&base, &new]);
+        assert_eq!(
+            judge(&results),
+            (vec![verdict], conclusion),
+            "{base:?} {new:?}"
+        );
+        assert_eq!(
+            warnings(&results).contains("zero"),
+            base == zero || new == zero
+        );
+    }
+}
+
+#[test]
+fn values_below_zero_keep_their_direction() {
+    let results = times(&[&[-10.0; 6], &[-5.0; 6]]);
+    assert_eq!(
+        (judge(&results).0, change(&results)),
+        (vec![Regressed], 0.5)
+    );
+}
+
+#[test]
+fn failed_skipped_and_absent_sides() {
+    let fine = || Some(Outcome::Measured(vec![Value::new(&time(), 1.0)]));
+    let fails = || Some(Outcome::failed("crashed"));
+    let skips = || Some(Outcome::Skipped("no AVX".into()));
+    for (sides, verdict, conclusion) in [
+        ([fine(), fails()], Some(Failed), Regression),
+        ([None, fails()], Some(Failed), Regression),
+        ([fails(), fine()], Some(Failed), Incomplete),
+        ([fails(), fails()], Some(Failed), Incomplete),
+        ([fine(), None], Some(Missing), Regression),
+        ([fine(), skips()], Some(Missing), Regression),
+        (
+            [fine(), Some(Outcome::Measured(Vec::new()))],
+            Some(Missing),
+            Regression,
+        ),
+        ([None, fine()], Some(New), Pass),
+        ([skips(), fine()], Some(New), Pass),
+        ([skips(), skips()], None, Pass),
+    ] {
+        let mut results = times(&[&[1.0], &[1.0]]);
+        for (variant, outcome) in sides.iter().enumerate() {
+            outcome
+                .iter()
+                .for_each(|it| push(&mut results, "other", variant, it.clone()));
+        }
+        let expected = [Some(Unchanged), verdict].into_iter().flatten().collect();
+        assert_eq!(judge(&results), (expected, conclusion), "{sides:?}");
+        assert_eq!(warnings(&results).contains("`other`"), verdict.is_none());
+    }
+}
+
+#[test]
+fn a_warm_up_counts_only_if_it_fails() {
+    let mut results = times(&[&[1.0], &[1.0]]);
+    let slow = Outcome::Measured(vec![Value::new(&time(), 99.0)]);
+    results.cases[0].push(measurement(1, 0, slow));
+    assert_eq!(judge(&results).0, [Unchanged]);
+    results.cases[0].push(measurement(1, 0, Outcome::failed("crashed")));
+    assert_eq!(judge(&results).0, [Failed]);
+}
+
+#[test]
+fn a_gap_or_nothing_in_common_is_no_pass() {
+    let mut results = times(&[&[1.0], &[1.0]]);
+    results.gaps.push("shard 2/2 is missing".into());
+    assert_eq!(judge(&results).1, Incomplete);
+    assert!(warnings(&results).contains("shard 2/2"));
+    assert_eq!(judge(&times(&[&[], &[1.0]])), (vec![New], Incomplete));
+    assert_eq!(judge(&empty(2)), (vec![], Incomplete));
+}
+
+#[test]
+fn units_of_time_are_reconciled_and_others_refused() {
+    for (unit, verdict) in [("us", Unchanged), ("ms", Regressed), ("GB/s", Failed)] {
+        let mut results = times(&[&[2000.0; 5], &[]]);
+        let other = Metric::gated("time", unit, Direction::Lower);
+        add(&mut results, "case", &other, &[&[], &[2.0; 5]]);
+        assert_eq!(judge(&results).0, [verdict], "{unit}");
+    }
+}
+
+#[test]
+fn the_order_of_records_does_not_matter() {
+    let mut results = empty(2);
+    for case in ["n:16", "n:8", "m"] {
+        add(
+            &mut results,
+            case,
+            &time(),
+            &[&around(1.0, 6), &around(2.0, 6)],
+        );
+    }
+    let findings = |results: &Results| {
+        let findings = Comparison::new(results, &Options::default()).findings;
+        findings
+            .iter()
+            .map(|it| (it.case.to_owned(), it.change, it.verdict))
+            .collect::<Vec<_>>()
+    };
+    let before = findings(&results);
+    assert_eq!(
+        before.iter().map(|it| &*it.0).collect::<Vec<_>>(),
+        ["m", "n:8", "n:16"]
+    );
+    results.cases.reverse();
+    results
+        .cases
+        .values_mut()
+        .for_each(|measurements| measurements.reverse());
+    assert_eq!(findings(&results), before);
+}
+
+#[test]
+fn a_summary_fails_with_any_case() {
+    let mut results = times(&[&[3.0, 1.0, 2.0]]);
+    let summary = Summary::new(&results, &Options::default());
+    assert_eq!(
+        (
+            summary.figures[0].median.unwrap().value,
+            summary.conclusion()
+        ),
+        (2.0, Pass)
+    );
+    push(&mut results, "other", 0, Outcome::failed("crashed"));
+    assert_eq!(
+        Summary::new(&results, &Options::default()).conclusion(),
+        Incomplete
+    );
+}
+
+#[test]
+fn costs_and_changes_are_weighted_by_calls() {
+    let gpu_time = Metric::gated("gpu_time", "us", Direction::Lower);
+    let mut results = empty(2);
+    for (case, calls, times) in [
+        ("a rare one", 1.0, [100.0, 100.0]),
+        ("hot", 30.0, [5.0, 10.0]),
+    ] {
+        for (variant, time) in times.into_iter().enumerate() {
+            let facts = [("calls", calls), ("flops", 2e7), ("bytes", 5e4)].map(|(name, value)| {
+                Value::new(&Metric::informative(name, "", Direction::Lower), value)
+            });
+            let values = [Value::new(&gpu_time, time)]
+                .into_iter()
+                .chain(facts)
+                .collect();
+            push(&mut results, case, variant, Outcome::Measured(values));
+        }
+    }
+    let close = |value: Option<f64>, expected: f64| (value.unwrap() - expected).abs() < 1e-9;
+    let costs = Costs::new(&results).unwrap();
+    let hot = &costs.rows[0];
+    assert_eq!(hot.case, "hot");
+    assert!(close(hot.share, 0.75) && close(hot.tflops(), 2.0) && close(hot.gbps(), 5.0));
+    assert!(close(
+        Comparison::new(&results, &Options::default()).call_weighted_change(),
+        0.6
+    ));
+    assert!(Costs::new(&times(&[&[1.0]])).is_none());
+}
