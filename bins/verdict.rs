@@ -84,8 +84,8 @@ pub fn announce(report: &Report, format: Format) -> Result<Exit> {
 }
 
 /// Prints warnings that may quote users' text.
-pub fn warn(warnings: &[String]) {
+pub fn warn<'a>(warnings: impl IntoIterator<Item = &'a String>) {
     warnings
-        .iter()
+        .into_iter()
         .for_each(|warning| output::warn(printable(warning)));
 }

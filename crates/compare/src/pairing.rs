@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use benchforge_results::{Measurement, Results};
+use benchforge_results::{Measurement, Outcome, Results};
 use indexmap::IndexMap;
 
 /// The one case of a run of plain commands.
@@ -73,6 +73,9 @@ pub fn join(mut sides: [(String, Results); 2]) -> Result<Results, Unpaired> {
         side.variants.len() == 1
             && (runs_commands(side) || (lists_commands(side) && side.cases.len() == 1))
     });
+    if lists_commands(&sides[0].1) != lists_commands(&sides[1].1) {
+        sides.iter_mut().for_each(|(_, side)| keep_wall_time(side));
+    }
     let mut joined = Results::default();
     for (variant, (name, side)) in sides.iter_mut().enumerate() {
         for (case, mut measurements) in cases_by_variant(side) {
@@ -95,11 +98,21 @@ pub fn join(mut sides: [(String, Results); 2]) -> Result<Results, Unpaired> {
         joined
             .gaps
             .extend(side.gaps.iter().map(|gap| format!("{name}: {gap}")));
+        joined.warnings.append(&mut side.warnings);
         joined.machines.append(&mut side.machines);
         joined.variants.push(name.clone());
     }
     joined.machines.dedup();
     Ok(joined)
+}
+
+/// hyperfine records only wall time run by run, so what else its rival has is not missing.
+fn keep_wall_time(side: &mut Results) {
+    for measurement in side.cases.values_mut().flatten() {
+        if let Outcome::Measured(values) = &mut measurement.outcome {
+            values.retain(|value| value.metric.name == "wall_time");
+        }
+    }
 }
 
 /// Takes a side's cases, with a case of its own for each of its variants.

@@ -54,6 +54,7 @@ impl<'a> Report<'a> {
                 None => (warnings, Content::Summary(summary)),
             }
         };
+        let warnings = [results.warnings.clone(), warnings].concat();
         Self {
             results,
             options,

@@ -152,7 +152,7 @@ fn simulate(rule: &Rounds, comparisons: usize, cases: usize, slowed: usize) -> T
 fn the_recorded_sweep_meets_every_target_and_twenty_rounds_catch_no_more() {
     let all: Vec<_> = BUSY.iter().collect();
     let ours = replay(&sequential(DEFAULT_THRESHOLD), &all);
-    let fixed = replay(&Rounds::Fixed { rounds: 20 }, &all);
+    let fixed = replay(&Rounds::fixed(20), &all);
     println!("replay: {ours}\nreplay, 20 rounds: {fixed}");
     ours.assert_within_targets();
     assert!(ours.caught >= fixed.caught);
@@ -174,7 +174,7 @@ fn unchanged_code_passes() {
 #[test]
 fn any_case_slowed_by_a_tenth_is_caught() {
     let rule = sequential(DEFAULT_THRESHOLD);
-    let (ours, fixed) = [rule.clone(), Rounds::Fixed { rounds: 20 }]
+    let (ours, fixed) = [rule.clone(), Rounds::fixed(20)]
         .map(|rule| simulate(&rule, 200, 40, 4))
         .into();
     println!("4 of 40 slowed: {ours}\n4 of 40 slowed, 20 rounds: {fixed}");

@@ -74,7 +74,7 @@ fn a_case_that_ends_early_is_never_left_in_doubt() {
 #[test]
 fn repeated_looks_cost_significance() {
     let outcome = |_, variant, round| timed((1 + variant) as f64 * jitter(variant, round));
-    let fixed = sweep(&Rounds::Fixed { rounds: 4 }, 1, 2, outcome);
+    let fixed = sweep(&Rounds::fixed(4), 1, 2, outcome);
     assert_eq!(judge(&fixed).0, [Verdict::Regressed]);
     let mut looked = fixed;
     looked.header.as_mut().unwrap().rounds = sequential(0.05);

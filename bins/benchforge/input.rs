@@ -1,0 +1,83 @@
+//! The results that `compare`, `rank`, `report` and `export` read.
+
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+use std::thread;
+
+use anyhow::Result;
+use benchforge::advice::Sources;
+use benchforge::{Exit, UsageError, verdict};
+use benchforge_compare::{Options, commands_as_variants, join};
+use benchforge_results::{Results, read};
+
+/// One run or two sides, and how to judge them.
+#[derive(clap::Args)]
+pub struct Input {
+    /// A results folder, another tool's output, or a folder of such files; with NEW, the baseline
+    #[arg(value_name = "RESULTS|BASE")]
+    first: PathBuf,
+    /// The candidate's results
+    #[arg(value_name = "NEW")]
+    second: Option<PathBuf>,
+    /// The smallest change that matters, such as 5% or 0.05 [default: the run's own, or 5%]
+    #[arg(long, value_name = "CHANGE", value_parser = verdict::parse_threshold)]
+    threshold: Option<f64>,
+    /// Judge this metric instead of those that the harness gates on; may be repeated
+    #[arg(long, value_name = "NAME")]
+    metric: Vec<String>,
+}
+
+impl Input {
+    /// Reads the results as one run. They are not freed, which would take longer than judging them.
+    pub fn load(&self) -> Result<(ManuallyDrop<Results>, Options, Sources)> {
+        let first = self.first.as_path();
+        let (results, sources) = match self.second.as_deref() {
+            None => {
+                let results = commands_as_variants(read(first)?);
+                let sources = Sources::new([first], [&results]);
+                (results, sources)
+            }
+            Some(second) => {
+                let (base, new) = read_both(first, second)?;
+                let sources = Sources::new([first, second], [&base, &new]);
+                let named = |path: &Path, side| (path.display().to_string(), side);
+                (join([named(first, base), named(second, new)])?, sources)
+            }
+        };
+        let options = options(&results, self.threshold, &self.metric)?;
+        Ok((ManuallyDrop::new(results), options, sources))
+    }
+}
+
+fn read_both(first: &Path, second: &Path) -> Result<(Results, Results)> {
+    thread::scope(|scope| {
+        let new = scope.spawn(|| read(second));
+        let base = read(first)?;
+        Ok((
+            base,
+            new.join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+        ))
+    })
+}
+
+/// The user's choices, which must fit the results.
+pub fn options(results: &Results, threshold: Option<f64>, metrics: &[String]) -> Result<Options> {
+    let options = Options {
+        threshold,
+        metrics: metrics.to_vec(),
+    };
+    options
+        .check(results)
+        .map_err(|error| UsageError(error.to_string()))?;
+    Ok(options)
+}
+
+/// How a subcommand that only shows results ends: it fails if a part of them is missing.
+pub fn completeness(results: &Results) -> Exit {
+    if results.gaps.is_empty() {
+        Exit::Yes
+    } else {
+        Exit::Failed
+    }
+}
