@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use benchforge_commands::{Dialect, Line, Memo, ReadError, Reader, Registry, Source};
-use benchforge_harness::drivers::{Entry, Interpreter, Workload};
+use benchforge_harness::drivers::{Entry, Interpreter, Target, Workload};
 use benchforge_timing_args::{Flags, parse_iterations, parse_seconds, parse_switch};
 
 use crate::notes::Notes;
@@ -57,16 +57,12 @@ struct Timing {
 }
 
 impl Input {
-    /// Gathers the distinct problems of all files, rewritten for `driver`.
-    pub fn workload(
-        &self,
-        driver: Option<Dialect>,
-        notes: &mut Notes,
-    ) -> Result<Workload, ReadError> {
+    /// Gathers the distinct problems of all files, rewritten for `target`.
+    pub fn workload(&self, target: Target, notes: &mut Notes) -> Result<Workload, ReadError> {
         let mut workload = Workload::default();
         if notes.lists_every_line() {
             self.each_line(
-                driver,
+                target,
                 notes,
                 |entries| entries,
                 |entries, calls| {
@@ -78,12 +74,12 @@ impl Input {
             )?;
             return Ok(workload);
         }
-        let (reader, interpreter) = (self.reader(), self.interpreter(driver));
+        let (reader, mut interpreter) = (self.reader(), self.interpreter(target));
         for file in &self.files {
             let source = self.open(file)?;
             let path = source.path().to_owned();
             reader.tally(source, |line| {
-                let entries = notes.interpret(&interpreter, &path, &line);
+                let entries = notes.interpret(&mut interpreter, &path, &line);
                 notes.count(&line, entries.is_some());
                 entries
                     .into_iter()
@@ -98,12 +94,12 @@ impl Input {
     /// Visits each command with its calls, in order. `prepare` works on a repeated line once.
     pub fn each_line<T>(
         &self,
-        driver: Option<Dialect>,
+        target: Target,
         notes: &mut Notes,
         prepare: impl Fn(Vec<Entry>) -> T,
         mut visit: impl FnMut(&T, u64) -> ControlFlow<()>,
     ) -> Result<(), ReadError> {
-        let (reader, interpreter) = (self.reader(), self.interpreter(driver));
+        let (reader, mut interpreter) = (self.reader(), self.interpreter(target));
         let mut flow = ControlFlow::Continue(());
         for file in &self.files {
             let source = self.open(file)?;
@@ -116,13 +112,15 @@ impl Input {
                 let mut is_new = false;
                 let prepared = memo.get_or_insert_with(&line, || {
                     is_new = true;
-                    notes.interpret(&interpreter, &path, &line).map(&prepare)
+                    notes
+                        .interpret(&mut interpreter, &path, &line)
+                        .map(&prepare)
                 });
                 notes.count(&line, prepared.is_some());
                 match prepared {
                     Some(prepared) => flow = visit(prepared, line.calls),
                     None if !is_new && notes.lists_every_line() => {
-                        notes.interpret(&interpreter, &path, &line);
+                        notes.interpret(&mut interpreter, &path, &line);
                     }
                     None => {}
                 }
@@ -144,7 +142,7 @@ impl Input {
         }
     }
 
-    fn interpreter(&self, driver: Option<Dialect>) -> Interpreter {
+    fn interpreter(&self, target: Target) -> Interpreter {
         let Timing {
             time,
             iter,
@@ -159,7 +157,7 @@ impl Input {
         };
         Interpreter {
             timing,
-            driver,
+            target,
             any_solver: self.any_solver,
         }
     }

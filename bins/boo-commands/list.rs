@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use benchforge::{Exit, output};
 use benchforge_commands::Dialect;
-use benchforge_harness::drivers::Entry;
+use benchforge_harness::drivers::{Entry, Target};
 use benchforge_timing_args::Policy;
 use serde::Serialize;
 
@@ -44,9 +44,10 @@ enum Format {
 
 pub fn run(args: &Args, verbose: bool) -> anyhow::Result<Exit> {
     let Args { input, unique, .. } = args;
+    let target = input.driver.map_or(Target::AsWritten, Target::Driver);
     let mut notes = Notes::new(verbose);
     let ranked = if *unique {
-        input.workload(input.driver, &mut notes)?.ranked()
+        input.workload(target, &mut notes)?.ranked()
     } else {
         Vec::new()
     };
@@ -65,19 +66,14 @@ pub fn run(args: &Args, verbose: bool) -> anyhow::Result<Exit> {
             let mut written = Ok(());
             let render =
                 |entries: Vec<Entry>| entries.iter().map(|entry| args.render(entry)).collect();
-            read = input.each_line(
-                input.driver,
-                &mut notes,
-                render,
-                |texts: &Vec<String>, calls| {
-                    written = texts.iter().try_for_each(|text| rows.write(text, calls));
-                    if written.is_ok() {
-                        ControlFlow::Continue(())
-                    } else {
-                        ControlFlow::Break(())
-                    }
-                },
-            );
+            read = input.each_line(target, &mut notes, render, |texts: &Vec<String>, calls| {
+                written = texts.iter().try_for_each(|text| rows.write(text, calls));
+                if written.is_ok() {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            });
             written?;
         }
         rows.finish()

@@ -3,6 +3,7 @@
 mod input;
 mod list;
 mod notes;
+mod run;
 
 use std::process::ExitCode;
 
@@ -20,10 +21,12 @@ Examples:
 )]
 enum Args {
     List(list::Args),
+    Run(Box<run::Args>),
 }
 
 fn main() -> ExitCode {
     benchforge::main(|args, verbose| match args {
         Args::List(args) => list::run(&args, verbose),
+        Args::Run(args) => run::run(&args, verbose),
     })
 }

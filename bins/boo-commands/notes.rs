@@ -35,7 +35,7 @@ impl Notes {
     /// The entries of `line`. Says why if there are none, or if they are in doubt.
     pub fn interpret(
         &self,
-        interpreter: &Interpreter,
+        interpreter: &mut Interpreter,
         path: &Path,
         line: &Line,
     ) -> Option<Vec<Entry>> {

@@ -1,5 +1,12 @@
 //! Commands for MIOpenDriver and for IREE Turbine's BOO driver.
+//!
+//! An [`Interpreter`] turns lines into entries, a [`Workload`] counts the distinct problems among
+//! them, and [`Drivers`] has a sweep time each.
 
+mod boo;
+mod harness;
+mod miopen;
 mod workload;
 
-pub use workload::{Entry, Interpreter, LineError, Workload};
+pub use harness::{Drivers, guess_dialect};
+pub use workload::{Entry, Interpreter, LineError, Target, Workload};

@@ -37,24 +37,41 @@ impl Entry {
     pub fn invocation(&self, iterations: Option<u32>) -> Command {
         let mut command = self.command.clone();
         command.words.extend_from_slice(&self.reporting);
-        let is_timed = self.policy.is_timed();
-        // BOO times by default and MIOpenDriver does not. Its RNN ops have no `-t`.
-        match command.dialect {
-            Dialect::Boo if !is_timed => command.words.extend(["-t", "0"].map(String::from)),
-            Dialect::Miopen if !command.op().starts_with("rnn") => {
-                command
-                    .words
-                    .extend(["-t", if is_timed { "1" } else { "0" }].map(String::from));
+        let mut add =
+            |flag: &str, value: u32| command.words.extend([flag.into(), value.to_string()]);
+        match (self.command.dialect, self.policy.is_timed()) {
+            (Dialect::Boo, true) => {}
+            // MIOpen's RNN ops have no `-t`, and print their GPU time beside the wall time.
+            (Dialect::Miopen, is_timed) if self.command.op().starts_with("rnn") => {
+                if is_timed
+                    && !self
+                        .command
+                        .words
+                        .iter()
+                        .any(|word| word == "-w" || word == "--wall")
+                {
+                    add("-w", 1);
+                }
             }
-            _ => {}
+            (_, is_timed) => add("-t", is_timed.into()),
         }
-        command.words.extend(
-            iterations
-                .into_iter()
-                .flat_map(|n| ["--iter".into(), n.to_string()]),
-        );
+        if let Some(iterations) = iterations {
+            add("--iter", iterations);
+        }
         command
     }
+}
+
+/// The driver that commands are rewritten for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Target {
+    /// None: commands stay as they are.
+    #[default]
+    AsWritten,
+    /// This one.
+    Driver(Dialect),
+    /// The one whose dialect the first command has.
+    FirstDialect,
 }
 
 /// How lines become entries.
@@ -63,14 +80,14 @@ pub struct Interpreter {
     /// Timing flags to append to every line.
     pub timing: Flags,
     /// The driver to rewrite commands for.
-    pub driver: Option<Dialect>,
+    pub target: Target,
     /// Whether to forget the solver that a convolution forces.
     pub any_solver: bool,
 }
 
 impl Interpreter {
-    /// The entry for `line`, or one for each of its passes if a driver is given.
-    pub fn entries(&self, line: &Line) -> Result<Vec<Entry>, LineError> {
+    /// The entry for `line`, or one for each of its passes if it is rewritten.
+    pub fn entries(&mut self, line: &Line) -> Result<Vec<Entry>, LineError> {
         let Command { dialect, words } = line.command()?;
         let (flags, mut words) = Flags::lift(words)?;
         let policy = flags.then(self.timing).policy();
@@ -83,7 +100,10 @@ impl Interpreter {
             }
         }
         let command = Command { dialect, words };
-        let Some(driver) = self.driver else {
+        if self.target == Target::FirstDialect {
+            self.target = Target::Driver(dialect);
+        }
+        let Target::Driver(driver) = self.target else {
             let (problem, doubt) = match Problem::parse(&command) {
                 Ok(problem) => (problem, None),
                 Err(doubt) => (Problem::other(&command), Some(doubt)),
@@ -128,6 +148,14 @@ impl Workload {
                 first.policy = first.policy.covering(entry.policy);
                 *total = total.saturating_add(calls);
             }
+        }
+    }
+
+    /// Has MIOpenDriver skip the check of its results, which can take far longer than the timing.
+    pub fn skip_verification(&mut self) {
+        let entries = self.0.values_mut().map(|(entry, _)| entry);
+        for entry in entries.filter(|entry| entry.command.dialect == Dialect::Miopen) {
+            entry.reporting.extend(["-V", "0"].map(String::from));
         }
     }
 

@@ -1,9 +1,12 @@
 //! The result files of other tools. Times are converted to seconds.
 
+pub mod boo;
+mod driver;
 pub mod google_benchmark;
 mod hyperfine;
 mod json;
 mod lnt;
+pub mod miopen;
 pub mod rocsparse;
 
 use std::borrow::Cow;
@@ -11,6 +14,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
+
+pub use driver::GPU_TIME;
 
 use crate::{Error, Machine, Measurement, Origin, Outcome, Results, folder};
 
@@ -27,6 +32,8 @@ const FORMATS: &[Format] = &[
     rocsparse::FORMAT,
     lnt::FORMAT,
     hyperfine::FORMAT,
+    boo::CSV_FORMAT,
+    miopen::FORMAT,
 ];
 
 /// What one file holds.

@@ -1,0 +1,221 @@
+//! A workload as the cases of a sweep.
+
+use std::borrow::Cow;
+use std::io;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use benchforge_commands::{Command, Dialect, Problem};
+use benchforge_exec as exec;
+use benchforge_results::foreign::GPU_TIME;
+use benchforge_results::{Direction, Measurement, Metric, Outcome, Value, Variant};
+use benchforge_sweep::{Harness, Job, Reading};
+
+use super::{Entry, Workload, boo, miopen};
+
+/// The iterations of a trial. MIOpenDriver leaves the first, which is slow, out of its mean.
+const FEWEST_TRIAL_ITERATIONS: u32 = 2;
+const MOST_TRIAL_ITERATIONS: u32 = 10;
+
+/// Times each problem of a workload with one or more builds of a driver.
+///
+/// The warm-up round is the trial from which each case's iterations follow.
+#[derive(Debug)]
+pub struct Drivers {
+    dialect: Dialect,
+    variants: Vec<Variant>,
+    cases: Vec<(Entry, u64)>,
+    batch_size: NonZeroUsize,
+    /// Calls, FLOPs and bytes.
+    metrics: [Arc<Metric>; 3],
+}
+
+/// The driver that these words start, if their file names tell.
+pub fn guess_dialect(command: &[String]) -> Option<Dialect> {
+    let names = |part| {
+        let files = command.iter().filter_map(|word| word.rsplit('/').next());
+        files
+            .map(str::to_ascii_lowercase)
+            .any(|file| file.contains(part))
+    };
+    match (names("boo"), names("miopen")) {
+        (true, false) => Some(Dialect::Boo),
+        (false, true) => Some(Dialect::Miopen),
+        _ => None,
+    }
+}
+
+impl Drivers {
+    /// Takes a workload that was rewritten for the driver which `variants` start, unless it is empty.
+    ///
+    /// One process of BOO runs up to `batch_size` commands.
+    pub fn new(
+        workload: Workload,
+        variants: Vec<Variant>,
+        batch_size: NonZeroUsize,
+    ) -> Option<Self> {
+        let cases = workload.ranked();
+        let metrics = [("calls", ""), ("flops", ""), ("bytes", "B")]
+            .map(|(name, unit)| Metric::informative(name, unit, Direction::Lower));
+        Some(Self {
+            dialect: cases.first()?.0.command.dialect,
+            variants,
+            cases,
+            batch_size,
+            metrics,
+        })
+    }
+
+    /// The driver that the commands are for.
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    /// Whether the sweep must have a warm-up round.
+    pub fn needs_trial(&self) -> bool {
+        self.cases
+            .iter()
+            .any(|(entry, _)| entry.policy.needs_trial())
+    }
+
+    /// What the driver gets for a case: a trial, or after one the iterations that it calls for.
+    pub fn invocation(&self, case: usize, trial: Option<&Measurement>) -> Command {
+        let (entry, _) = &self.cases[case];
+        let policy = entry.policy;
+        let time = |trial: &Measurement| {
+            trial
+                .values()
+                .iter()
+                .find(|value| value.metric == *GPU_TIME)
+                .map_or(0.0, |time| time.value)
+        };
+        entry.invocation(Some(match trial {
+            None if policy.needs_trial() => policy
+                .min_iter
+                .clamp(FEWEST_TRIAL_ITERATIONS, MOST_TRIAL_ITERATIONS),
+            _ => policy.iterations(trial.map_or(0.0, time)),
+        }))
+    }
+
+    fn invocations(&self, job: &Job) -> Vec<Command> {
+        let trial = |index| job.warm_ups.get(index).copied().flatten();
+        job.cases
+            .iter()
+            .enumerate()
+            .map(|(index, &case)| self.invocation(case, trial(index)))
+            .collect()
+    }
+
+    /// Adds what the cost table needs, so that it follows from the results alone.
+    fn add_costs(&self, case: usize, values: &mut Vec<Value>) {
+        let (entry, calls) = &self.cases[case];
+        let cost = entry.problem.cost();
+        let counts = [
+            Some(*calls),
+            cost.map(|cost| cost.flops),
+            cost.map(|cost| cost.bytes),
+        ];
+        let known = self
+            .metrics
+            .iter()
+            .zip(counts)
+            .filter_map(|(metric, count)| Some((metric, count?)));
+        values.extend(known.map(|(metric, count)| Value::new(metric, count as f64)));
+    }
+}
+
+impl Harness for Drivers {
+    fn name(&self) -> &str {
+        match self.dialect {
+            Dialect::Boo => "boo",
+            Dialect::Miopen => "miopen",
+        }
+    }
+
+    fn variants(&self) -> &[Variant] {
+        &self.variants
+    }
+
+    fn case_count(&self) -> usize {
+        self.cases.len()
+    }
+
+    /// The command, marked as MIOpenDriver's where BOO would read it as another problem. So runs
+    /// of the two drivers can be compared without pairing different problems.
+    fn case_name(&self, case: usize) -> Cow<'_, str> {
+        let (
+            Entry {
+                command, problem, ..
+            },
+            _,
+        ) = &self.cases[case];
+        let as_boo = || {
+            Problem::parse(&Command {
+                dialect: Dialect::Boo,
+                ..command.clone()
+            })
+        };
+        let is_ambiguous =
+            self.dialect == Dialect::Miopen && as_boo().is_ok_and(|read| read != *problem);
+        format!(
+            "{}{command}",
+            if is_ambiguous { "MIOpenDriver " } else { "" }
+        )
+        .into()
+    }
+
+    fn define(&self, include: &mut dyn FnMut(&[u8])) {
+        for (entry, calls) in &self.cases {
+            let policy = entry.policy;
+            let timing = format!(
+                "{} {} {}",
+                policy.is_timed(),
+                policy.min_iter,
+                policy.min_time
+            );
+            include(format!("{calls} {timing} {}", entry.reporting.join(" ")).as_bytes());
+        }
+    }
+
+    fn job_len(&self, cases: &[usize]) -> usize {
+        match self.dialect {
+            Dialect::Boo => cases.len().min(self.batch_size.get()),
+            Dialect::Miopen => 1,
+        }
+    }
+
+    fn command(&self, job: &Job) -> io::Result<exec::Command> {
+        let mut process = exec::Command::new(&self.variants[job.variant].command);
+        let commands = self.invocations(job);
+        match self.dialect {
+            Dialect::Boo => boo::prepare(&mut process, &commands, job.scratch()?)?,
+            Dialect::Miopen => miopen::prepare(&mut process, &commands[0]),
+        }
+        Ok(process)
+    }
+
+    fn read(&self, job: &Job, process: &exec::Outcome) -> Vec<Option<Reading>> {
+        let mut readings = match self.dialect {
+            Dialect::Boo => boo::read(process, &self.invocations(job), job.scratch().ok()),
+            Dialect::Miopen => vec![miopen::read(
+                process,
+                self.cases[job.cases[0]].0.policy.is_timed(),
+            )],
+        };
+        for (&case, reading) in job.cases.iter().zip(&mut readings) {
+            let Some(Reading { outcome, .. }) = reading else {
+                continue;
+            };
+            match outcome {
+                Outcome::Measured(values)
+                    if values.is_empty() && self.cases[case].0.policy.is_timed() =>
+                {
+                    *outcome = Outcome::failed("the driver did not time it");
+                }
+                Outcome::Measured(values) => self.add_costs(case, values),
+                Outcome::Failed(_) | Outcome::Skipped(_) => {}
+            }
+        }
+        readings
+    }
+}

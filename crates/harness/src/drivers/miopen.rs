@@ -1,0 +1,30 @@
+//! Starting MIOpenDriver, one command a process, and reading how it went.
+
+use benchforge_commands::Command;
+use benchforge_exec as exec;
+use benchforge_results::Outcome;
+use benchforge_results::foreign::miopen::Run;
+use benchforge_sweep::Reading;
+
+pub(super) fn prepare(process: &mut exec::Command, command: &Command) {
+    process.argv.extend(command.words.iter().map(Into::into));
+    // With this set, JSON replaces the timing lines.
+    process.env.push(("MIOPEN_PERFORMANCE_LOGS".into(), None));
+}
+
+/// Gives nothing if only the way in which the process ended says what went wrong.
+pub(super) fn read(process: &exec::Outcome, is_timed: bool) -> Option<Reading> {
+    let (stdout, stderr) = (process.stdout.text(), process.stderr.text());
+    let mut run = Run::parse(&stdout);
+    run.failure = run.failure.or_else(|| Run::parse(&stderr).failure);
+    let outcome = match run.failure {
+        None if !process.status.is_success() => return None,
+        None if !is_timed => Outcome::Measured(Vec::new()),
+        _ => run.outcome(),
+    };
+    let detail = serde_json::value::to_raw_value(&serde_json::json!({ "solvers": run.solvers }));
+    Some(Reading {
+        outcome,
+        detail: detail.ok().filter(|_| !run.solvers.is_empty()),
+    })
+}

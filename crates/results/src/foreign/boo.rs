@@ -1,0 +1,247 @@
+//! What IREE Turbine's BOO driver writes: its `--csv` file and its `--verbose` text.
+
+use std::path::Path;
+
+use super::driver::{name_case, parse_time, timed};
+use super::{CaseNames, Format, Parsed};
+use crate::{Error, Outcome};
+
+pub(super) const CSV_FORMAT: Format = Format {
+    tool: "boo",
+    recognises: |text| find_header(text).is_some(),
+    read: |path, text| parse_csv(path, text).map(cases),
+};
+
+/// How many lines of titles a spreadsheet may have put above the header.
+const TITLE_LINES: usize = 10;
+
+/// What BOO says about one command on one backend.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    /// The command's words, quoted for a shell.
+    pub arguments: String,
+    /// The backend's name.
+    pub backend: String,
+    /// The [GPU time](super::GPU_TIME) of a launch, no value if it was untimed, or a failure.
+    pub outcome: Outcome,
+}
+
+/// The columns of one backend.
+struct Backend<'a> {
+    name: &'a str,
+    mean: usize,
+    min: Option<usize>,
+    dispatches: Option<usize>,
+}
+
+/// The number of lines and of bytes before the header, and the header's separator.
+fn find_header(text: &str) -> Option<(usize, usize, u8)> {
+    let mut offset = 0;
+    for (index, line) in text
+        .split_inclusive(['\n', '\r'])
+        .take(TITLE_LINES * 2)
+        .enumerate()
+    {
+        let has_arguments = |separator: &u8| {
+            let mut names = line
+                .split(char::from(*separator))
+                .map(|name| name.trim().trim_matches('"'));
+            names.clone().any(|name| name == "arguments")
+                && names.any(|name| name.ends_with(" mean"))
+        };
+        if let Some(separator) = b",;\t".iter().copied().find(has_arguments) {
+            return Some((
+                index - text[..offset].matches("\r\n").count(),
+                offset,
+                separator,
+            ));
+        }
+        offset += line.len();
+    }
+    None
+}
+
+/// Reads the text of a CSV file, which errors call `path`.
+pub fn parse_csv(path: &Path, text: &str) -> Result<Vec<Row>, Error> {
+    let (lines_before, offset, separator) = find_header(text)
+        .ok_or_else(|| Error::invalid(path, Some(1), "BOO's header is missing"))?;
+    let text = &text[offset..];
+    let invalid = |position: Option<&csv::Position>, cause: String| {
+        // The reader's own count of lines lags after CRLF and blank lines.
+        let line = position.map(|position| {
+            let rest = text[position.byte() as usize..].trim_start_matches(['\r', '\n']);
+            lines_before + 1 + text[..text.len() - rest.len()].matches('\n').count()
+        });
+        Error::invalid(path, line, cause)
+    };
+    let unreadable = |error: csv::Error| invalid(error.position(), error.to_string());
+    let mut reader = (csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .flexible(true))
+    .trim(csv::Trim::All)
+    .from_reader(text.as_bytes());
+    let header = reader.headers().map_err(unreadable)?.clone();
+    let column = |name: &str| header.iter().position(|known| known == name);
+    let backends: Vec<_> = (header.iter().enumerate())
+        .filter_map(|(mean, title)| {
+            let name = title.strip_suffix(" mean")?;
+            let [min, dispatches] =
+                ["min", "num_dispatches"].map(|it| column(&format!("{name} {it}")));
+            Some(Backend {
+                name,
+                mean,
+                min,
+                dispatches,
+            })
+        })
+        .collect();
+    let arguments = column("arguments").unwrap_or_default();
+
+    let mut rows = Vec::new();
+    for record in reader.records() {
+        let record = record.map_err(unreadable)?;
+        let filled = record
+            .iter()
+            .enumerate()
+            .filter(|(_, cell)| !cell.is_empty())
+            .last();
+        let Some((last, last_cell)) = filled else {
+            continue;
+        };
+        // Some versions give an unknown op a row of two cells.
+        let is_unknown_op = (last, last_cell) == (1, "N.A.");
+        if !is_unknown_op && (record.len() < header.len() || last >= header.len()) {
+            let cause = format!(
+                "the row has {} cells, the header {}",
+                record.len(),
+                header.len()
+            );
+            return Err(invalid(record.position(), cause));
+        }
+        let arguments = record.get(arguments).unwrap_or_default();
+        for backend in &backends {
+            let outcome = if is_unknown_op {
+                Outcome::failed(UNKNOWN_OP)
+            } else {
+                (backend.outcome(&record, arguments, separator))
+                    .map_err(|cause| invalid(record.position(), cause))?
+            };
+            rows.push(Row {
+                arguments: arguments.into(),
+                backend: backend.name.into(),
+                outcome,
+            });
+        }
+    }
+    Ok(rows)
+}
+
+/// The failure of a command whose op this version of BOO lacks.
+pub const UNKNOWN_OP: &str = "this version of BOO does not have the op";
+/// The failure of a command that raised an exception, for which BOO writes `N.A.`.
+pub const LAUNCH_FAILED: &str = "BOO could not run it";
+
+impl Backend<'_> {
+    fn outcome(
+        &self,
+        record: &csv::StringRecord,
+        arguments: &str,
+        separator: u8,
+    ) -> Result<Outcome, String> {
+        // A spreadsheet that separates with semicolons writes decimal commas.
+        let number = |column: usize| match separator {
+            b';' => parse_time(&record[column].replace(',', ".")),
+            _ => parse_time(&record[column]),
+        };
+        let Some(mean) = number(self.mean) else {
+            return match &record[self.mean] {
+                "untimed" => Ok(Outcome::Measured(Vec::new())),
+                "N.A." => Ok(Outcome::failed(LAUNCH_FAILED)),
+                known @ ("failed to collect timing info" | "incomplete profiling data") => {
+                    Ok(Outcome::failed(known))
+                }
+                other => Err(format!(
+                    "`{other}` under `{} mean` is no time in microseconds",
+                    self.name
+                )),
+            };
+        };
+        // Only with one kernel is there a minimum.
+        let dispatches = self
+            .min
+            .and_then(number)
+            .and(self.dispatches.and_then(number));
+        let per_launch =
+            dispatches.and_then(|all| Some(all / f64::from(name_case(arguments).0.iter?)));
+        Ok(launch(mean, per_launch))
+    }
+}
+
+/// With one kernel, BOO's mean is for a dispatch, even if a launch dispatches it several times.
+fn launch(mean_microseconds: f64, dispatches_of_only_kernel: Option<f64>) -> Outcome {
+    timed(mean_microseconds * dispatches_of_only_kernel.unwrap_or(1.0).max(1.0) / 1e6)
+}
+
+/// Reads the commands that verbose text gives a time or calls unknown.
+///
+/// The text is printed as the driver goes, so it outlasts a crash that loses the CSV file.
+pub fn parse_verbose(text: &str) -> Vec<Row> {
+    let mut rows = Vec::new();
+    let (mut arguments, mut kernels, mut dispatches) = ("", 0, None);
+    let figure = |line: &str, label| {
+        let (backend, figure) = line.strip_prefix(label)?.split_once("): ")?;
+        Some((backend.to_owned(), figure.to_owned()))
+    };
+    for line in text.lines().filter_map(|line| line.strip_prefix(">>>")) {
+        let mut add = |backend, outcome| {
+            rows.push(Row {
+                arguments: arguments.into(),
+                backend,
+                outcome,
+            })
+        };
+        if line.starts_with(" Boo op registry failed") {
+            add(String::new(), Outcome::failed(UNKNOWN_OP));
+        } else if let Some(command) = line.strip_prefix(' ') {
+            (arguments, kernels) = (command, 0);
+        } else if line.starts_with("\t\tmin=") {
+            kernels += 1;
+        } else if let Some((_, count)) = figure(line, "\tPer-launch # GPU kernel dispatches (") {
+            dispatches = parse_time(&count);
+        } else if let Some((backend, mean)) = figure(line, "\tPer-launch GPU mean time (")
+            && let Some(mean) = mean.strip_suffix("us").and_then(parse_time)
+        {
+            add(
+                backend,
+                launch(mean, dispatches.take().filter(|_| kernels == 1)),
+            );
+            kernels = 0;
+        }
+    }
+    rows
+}
+
+fn cases(rows: Vec<Row>) -> Parsed {
+    let is_one_backend = rows
+        .windows(2)
+        .all(|pair| pair[0].backend == pair[1].backend);
+    let name = |row: &Row| {
+        let (_, name) = name_case(&row.arguments);
+        if is_one_backend {
+            name
+        } else {
+            format!("{name} [{}]", row.backend)
+        }
+    };
+    let names: Vec<_> = rows.iter().map(name).collect();
+    // One process wrote all rows, so a repeat is no second measurement of the same case.
+    let mut distinct = CaseNames::default();
+    let cases = names
+        .iter()
+        .zip(rows)
+        .map(|(name, row)| (distinct.next(name).into(), row.outcome));
+    Parsed {
+        cases: cases.collect(),
+        ..Parsed::default()
+    }
+}

@@ -1,0 +1,130 @@
+//! What MIOpenDriver prints, for one run or for several in one file.
+
+use super::driver::{name_case, parse_time, timed};
+use super::{Format, Parsed};
+use crate::Outcome;
+
+pub(super) const FORMAT: Format = Format {
+    tool: "miopen",
+    recognises: |text| {
+        runs(text)
+            .map(|(_, output)| Run::parse(output))
+            .any(|run| run != Run::default())
+    },
+    read: |_, text| Ok(cases(text)),
+};
+
+/// The failure of a run that should have printed a time.
+pub const NO_TIMING_LINE: &str = "MIOpenDriver printed no timing line";
+
+/// What MIOpenDriver prints when it gives up or finds a wrong result, often before it exits 0.
+const FAILURE_MARKS: [&str; 6] = [
+    "FAILED",
+    "Not Found !",
+    "Illegal input flag",
+    "Incorrect BaseArg",
+    "Invalid group number",
+    "MIOpen Driver Input Flags",
+];
+
+/// What one run printed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Run<'a> {
+    /// The name of each timed pass, such as `Forward Conv.`, and its seconds.
+    pub passes: Vec<(&'a str, f64)>,
+    /// The solver of each pass of a convolution, as `ID/NAME`.
+    pub solvers: Vec<&'a str>,
+    /// The first line that reports a failure.
+    pub failure: Option<&'a str>,
+}
+
+impl<'a> Run<'a> {
+    /// Reads the output of one run.
+    pub fn parse(text: &'a str) -> Self {
+        let mut run = Self::default();
+        let mut follows_minimum = false;
+        for line in text
+            .lines()
+            .map(str::trim)
+            .filter(|line| echoed(line).is_none())
+        {
+            if let Some((statistic, pass, seconds)) = timing(line) {
+                // The mean, where there is one, comes right after the minimum.
+                if statistic.ends_with("Avg") && follows_minimum {
+                    run.passes.pop();
+                }
+                follows_minimum = statistic.ends_with("Min");
+                run.passes.push((pass, seconds));
+            } else if let Some((_, solver)) = line.split_once(", Solution: ") {
+                run.solvers.push(solver);
+            } else if FAILURE_MARKS.iter().any(|mark| line.contains(mark)) {
+                run.failure.get_or_insert(line);
+            }
+        }
+        run
+    }
+
+    /// The [GPU time](super::GPU_TIME) of all passes together, or why there is none.
+    pub fn outcome(&self) -> Outcome {
+        match self.failure {
+            Some(line) => Outcome::failed(format!("{line:.200}")),
+            None if self.passes.is_empty() => Outcome::failed(NO_TIMING_LINE),
+            None => timed(self.passes.iter().map(|(_, seconds)| seconds).sum()),
+        }
+    }
+}
+
+/// The three parts of `GPU Kernel STATISTIC Time PASS Elapsed: MILLISECONDS ms`.
+fn timing(line: &str) -> Option<(&str, &str, f64)> {
+    let (statistic, rest) = line.strip_prefix("GPU ")?.split_once(" Time ")?;
+    let (pass, rest) = rest.split_once("Elapsed:")?;
+    Some((
+        statistic,
+        pass.trim(),
+        parse_time(rest.split_once("ms")?.0)? / 1e3,
+    ))
+}
+
+/// The arguments in the line with which a run begins.
+fn echoed(line: &str) -> Option<&str> {
+    let rest = line.strip_prefix("MIOpenDriver")?;
+    rest.strip_prefix(':')
+        .unwrap_or(rest)
+        .strip_prefix([' ', '\t'])
+}
+
+/// The arguments and the output of each run.
+fn runs(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    // "Not Found !" lacks a line end, so the next run begins right after it.
+    let begins_run = |&at: &usize| {
+        let before = text[..at].trim_end_matches([' ', '\t']);
+        (before.is_empty() || before.ends_with(['\n', '!'])) && echoed(&text[at..]).is_some()
+    };
+    let starts = memchr::memmem::find_iter(text.as_bytes(), "MIOpenDriver");
+    let mut starts = starts.filter(move |at| begins_run(at)).peekable();
+    std::iter::from_fn(move || {
+        let run = echoed(&text[starts.next()?..starts.peek().copied().unwrap_or(text.len())])?;
+        Some(run.split_once('\n').unwrap_or((run, "")))
+    })
+}
+
+/// A run with several passes gives a case for each.
+fn cases(text: &str) -> Parsed {
+    let mut parsed = Parsed::default();
+    for (arguments, output) in runs(text) {
+        let ((_, name), run) = (name_case(arguments), Run::parse(output));
+        if run.passes.len() < 2 {
+            parsed.cases.push((name, run.outcome()));
+            continue;
+        }
+        for &(pass, seconds) in &run.passes {
+            let outcome = if run.failure.is_some() {
+                run.outcome()
+            } else {
+                timed(seconds)
+            };
+            parsed.cases.push((format!("{name} [{pass}]"), outcome));
+        }
+    }
+    parsed
+}
