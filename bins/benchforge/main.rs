@@ -5,6 +5,7 @@ mod export;
 mod input;
 mod rank;
 mod report;
+mod run;
 
 use std::process::ExitCode;
 
@@ -20,6 +21,7 @@ struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Run(Box<run::Args>),
     Compare(compare::Args),
     Rank(rank::Args),
     Report(report::Args),
@@ -35,6 +37,7 @@ Examples:
 
 fn main() -> ExitCode {
     benchforge::main(|args: Args, _| match args.command {
+        Command::Run(args) => run::run(&args),
         Command::Compare(args) => compare::run(&args),
         Command::Rank(args) => rank::run(&args),
         Command::Report(args) => report::run(&args),

@@ -47,7 +47,8 @@ pub struct RunFlags {
     pub shard: Option<Shard>,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+/// Reads a positive number of seconds.
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let time = text
         .parse()
         .ok()

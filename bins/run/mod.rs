@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use benchforge_results::{Results, Rounds, Shard};
 use benchforge_sweep::{self as sweep, Event, Gpu, Harness, Options};
 
-pub use flags::RunFlags;
+pub use flags::{RunFlags, seconds};
 pub use signals::cancel_on_signals;
 
 use crate::{Exit, UsageError, output};

@@ -1,11 +1,15 @@
 //! Turning INT, TERM and HUP into an orderly stop.
 
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use benchforge_exec::Cancel;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
+
+/// A second signal this long after the first is a user who will wait no more.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 /// From now on those signals trigger the returned [`Cancel`], the same one on every call.
 pub fn cancel_on_signals() -> Result<Cancel> {
@@ -26,9 +30,14 @@ fn install() -> std::io::Result<Cancel> {
     let mut signals = Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
     let trigger = cancel.clone();
     std::thread::Builder::new().spawn(move || {
-        signals
-            .forever()
-            .for_each(|signal| trigger.trigger(signal as u8));
+        let mut first = None;
+        for signal in signals.forever() {
+            if first.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
+                // The journal is safe at any moment, and the guards end our children.
+                std::process::exit(128 + signal);
+            }
+            trigger.trigger(signal as u8);
+        }
     })?;
     Ok(cancel)
 }

@@ -257,3 +257,9 @@ pub struct Origin {
     /// The program that was measured, where the file names it.
     pub program: Option<String>,
 }
+
+impl std::fmt::Display for Direction {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}

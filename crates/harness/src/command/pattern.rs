@@ -1,0 +1,203 @@
+//! A metric that is read from a command's output by a regular expression.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use benchforge_results::{Direction, Metric, Value};
+use regex::{Regex, RegexBuilder};
+
+const BUILT_IN: [&str; 3] = ["wall_time", "cpu_time", "peak_memory"];
+/// Parts of a name or unit that mark a rate, of which more is better.
+const RATE_PARTS: [&str; 7] = [
+    "/s",
+    "per_s",
+    "flop",
+    "throughput",
+    "bandwidth",
+    "speed",
+    "score",
+];
+const RATE_WORDS: [&str; 9] = [
+    "ops", "gops", "tops", "iops", "fps", "qps", "rps", "gbps", "mbps",
+];
+
+/// `NAME[:UNIT][:lower|higher]=REGEX`. The figure is the first group, or else the whole match.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    metric: Arc<Metric>,
+    regex: Regex,
+    states_direction: bool,
+}
+
+/// Why a text is no [`Pattern`].
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct PatternError(String);
+
+impl Pattern {
+    /// What it measures.
+    pub fn metric(&self) -> &Metric {
+        &self.metric
+    }
+
+    /// Whether the direction was given. If not, more is better for rates and less for all else.
+    pub fn states_direction(&self) -> bool {
+        self.states_direction
+    }
+
+    /// The median of the matches in the first stream that has any.
+    pub(super) fn value(&self, streams: &[Cow<str>]) -> Result<Value, String> {
+        let name = &self.metric.name;
+        let text = streams.iter().find(|text| self.regex.is_match(text));
+        let text =
+            text.ok_or_else(|| format!("its output has no match of `{}` for {name}", self.regex))?;
+        let figures = self.regex.captures_iter(text).map(|groups| {
+            let figure = groups
+                .iter()
+                .skip(1)
+                .flatten()
+                .next()
+                .unwrap_or(groups.get_match())
+                .as_str();
+            figure
+                .trim()
+                .parse()
+                .map_err(|_| format!("`{figure:.40}`, matched for {name}, is not a plain number"))
+        });
+        Ok(Value::from_samples(
+            &self.metric,
+            figures.collect::<Result<_, _>>()?,
+        ))
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = PatternError;
+
+    fn from_str(text: &str) -> Result<Self, PatternError> {
+        let malformed = || PatternError("expected NAME[:UNIT][:lower|higher]=REGEX".into());
+        let (head, regex) = text.split_once('=').ok_or_else(malformed)?;
+        let mut parts = head.split(':').map(str::trim);
+        let name = parts
+            .next()
+            .filter(|name| !name.is_empty() && !regex.is_empty())
+            .ok_or_else(malformed)?;
+        if BUILT_IN.contains(&name) {
+            return Err(PatternError(format!(
+                "{name} is always measured; choose another name"
+            )));
+        }
+        let (mut unit, mut direction) = (None, None);
+        for part in parts {
+            let is_repeated = match part {
+                "lower" => direction.replace(Direction::Lower).is_some(),
+                "higher" => direction.replace(Direction::Higher).is_some(),
+                _ => unit.replace(part).is_some(),
+            };
+            if is_repeated {
+                return Err(malformed());
+            }
+        }
+        let unit = unit.unwrap_or_default();
+        let regex = RegexBuilder::new(regex).multi_line(true).crlf(true).build();
+        Ok(Self {
+            metric: Metric::gated(
+                name,
+                unit,
+                direction.unwrap_or_else(|| usual_direction(name, unit)),
+            ),
+            regex: regex.map_err(|error| PatternError(error.to_string()))?,
+            states_direction: direction.is_some(),
+        })
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Metric {
+            name,
+            unit,
+            direction,
+            ..
+        } = &*self.metric;
+        write!(f, "{name}:{unit}:{direction}={}", self.regex)
+    }
+}
+
+fn usual_direction(name: &str, unit: &str) -> Direction {
+    let text = format!("{name} {unit}").to_lowercase();
+    let mut words = text.split(|letter: char| !letter.is_alphanumeric());
+    // `ms/step` and `ns/op` are times, whatever else their names say.
+    let is_time = matches!(unit.split('/').next(), Some("s" | "ms" | "us" | "ns"));
+    let is_rate = RATE_PARTS.iter().any(|part| text.contains(part))
+        || words.any(|word| RATE_WORDS.contains(&word));
+    if is_rate && !is_time {
+        Direction::Higher
+    } else {
+        Direction::Lower
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn value(pattern: &str, stdout: &str, stderr: &str) -> Result<f64, String> {
+        Ok(pattern
+            .parse::<Pattern>()
+            .unwrap()
+            .value(&[stdout.into(), stderr.into()])?
+            .value)
+    }
+
+    #[test]
+    fn a_stated_direction_wins_and_rates_default_to_higher() {
+        for (head, direction) in [
+            ("latency", Direction::Lower),
+            ("loops", Direction::Lower),
+            ("speed:ms/step", Direction::Lower),
+            ("gflops:lower", Direction::Lower),
+            ("GFLOPS", Direction::Higher),
+            ("copy:GB/s", Direction::Higher),
+            ("hits:higher:%", Direction::Higher),
+        ] {
+            let pattern: Pattern = format!("{head}=x").parse().unwrap();
+            assert_eq!(pattern.metric().direction, direction, "{head}");
+        }
+    }
+
+    #[test]
+    fn malformed_patterns_are_refused() {
+        for text in [
+            "name",
+            "=x",
+            "name=",
+            "name=(",
+            "name:ms:hihger=x",
+            "wall_time=x",
+        ] {
+            assert!(text.parse::<Pattern>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_figure_is_the_median_of_the_matches() {
+        assert_eq!(
+            value(r"t=^t=(\S+)$", "t=1\r\nt=9\r\nt=2e0\r\n", "t=7"),
+            Ok(2.0)
+        );
+        assert_eq!(value(r"t=\d+", "none", "took 7"), Ok(7.0));
+        assert!(
+            value(r"t=t (\S+)", "t 1,234", "")
+                .unwrap_err()
+                .contains("`1,234`")
+        );
+        assert!(
+            value(r"t=t (\S+)", "", "")
+                .unwrap_err()
+                .contains("no match")
+        );
+    }
+}

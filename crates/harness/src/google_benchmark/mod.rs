@@ -1,0 +1,232 @@
+//! Programs built on Google Benchmark, from version 1.7 on.
+
+mod filter;
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::time::Duration;
+use std::{fs, io};
+
+use benchforge_exec::{self as exec, Command, Runner};
+use benchforge_results::Variant;
+use benchforge_results::foreign::{CaseNames, google_benchmark};
+use benchforge_sweep::{Harness, Job, Reading, explain_failure};
+use indexmap::IndexMap;
+
+/// Long enough for the clock, and short because more processes beat longer ones.
+pub const DEFAULT_MIN_TIME: Duration = Duration::from_millis(10);
+/// Enough to hide a program's start-up, while a crash or a kill costs little.
+const CASES_PER_JOB: usize = 64;
+const MIN_TIME_FLAG: &str = "--benchmark_min_time";
+
+/// What applies to every variant.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// A `--benchmark_filter`, in place of any in the commands.
+    pub filter: Option<String>,
+    /// How long each case runs in one process, in place of the commands' own or the default.
+    pub min_time: Option<Duration>,
+    /// How long listing the cases may take.
+    pub timeout: Option<Duration>,
+}
+
+/// Why a program's cases are unknown.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// It could not be started.
+    #[error(transparent)]
+    Exec(#[from] exec::Error),
+    /// It failed when asked for its list.
+    #[error("`{variant}` cannot list its benchmarks: {cause}")]
+    List {
+        /// The variant's name.
+        variant: String,
+        /// How it ended.
+        cause: String,
+    },
+    /// No variant listed anything.
+    #[error(
+        "no benchmark is listed: the filter matches none, or this is no Google Benchmark program"
+    )]
+    Empty,
+}
+
+/// The cases of all variants, in the order in which they were first listed.
+#[derive(Debug)]
+pub struct GoogleBenchmark {
+    variants: Vec<Variant>,
+    /// For each variant, the minimum time as its version spells it, unless its command has one.
+    min_time_flags: Vec<Option<String>>,
+    cases: IndexMap<String, Case>,
+}
+
+#[derive(Debug)]
+struct Case {
+    /// The name in the program, which other cases may share.
+    registered: String,
+    in_variant: Vec<bool>,
+}
+
+impl GoogleBenchmark {
+    /// Asks each variant for its cases.
+    pub fn list(
+        variants: Vec<Variant>,
+        settings: &Settings,
+        runner: &mut Runner,
+    ) -> Result<Self, Error> {
+        let mut cases: IndexMap<String, Case> = IndexMap::new();
+        let mut min_time_flags = Vec::new();
+        for (index, variant) in variants.iter().enumerate() {
+            let (listed, min_time_flag) = list(variant, settings, runner)?;
+            min_time_flags.push(min_time_flag);
+            let mut names = CaseNames::default();
+            for registered in &listed {
+                let new = || Case {
+                    registered: registered.clone(),
+                    in_variant: vec![false; variants.len()],
+                };
+                cases
+                    .entry(names.next(registered).into())
+                    .or_insert_with(new)
+                    .in_variant[index] = true;
+            }
+        }
+        if cases.is_empty() {
+            return Err(Error::Empty);
+        }
+        Ok(Self {
+            variants,
+            min_time_flags,
+            cases,
+        })
+    }
+}
+
+/// A variant's names, and the spelling of the minimum time that it takes.
+fn list(
+    variant: &Variant,
+    settings: &Settings,
+    runner: &mut Runner,
+) -> Result<(Vec<String>, Option<String>), Error> {
+    let mut ask = |filter: Option<&str>, min_time_flag: &Option<String>| {
+        let mut command = Command::new(&variant.command);
+        command
+            .arg("--benchmark_list_tests=true")
+            .arg("--benchmark_format=console");
+        command
+            .argv
+            .extend(filter.map(|filter| format!("--benchmark_filter={filter}").into()));
+        command.argv.extend(min_time_flag.iter().map(Into::into));
+        command.timeout = settings.timeout;
+        runner.run(&command)
+    };
+    let has_own = variant
+        .command
+        .iter()
+        .any(|word| word.starts_with(MIN_TIME_FLAG));
+    let min_time = settings.min_time.or((!has_own).then_some(DEFAULT_MIN_TIME));
+    let spell = |unit| min_time.map(|time| format!("{MIN_TIME_FLAG}={}{unit}", time.as_secs_f64()));
+
+    // From 1.8 on the time should end in `s`. Earlier versions complain of that, and may go on.
+    let mut flag = spell("s");
+    let mut listing = ask(settings.filter.as_deref(), &flag)?;
+    if !listing.status.is_success() || listing.stderr.text().contains(MIN_TIME_FLAG) {
+        flag = spell("");
+        listing = ask(settings.filter.as_deref(), &flag)?;
+    }
+    if !listing.status.is_success()
+        || listing.stdout.truncated
+        || listing.stderr.text().contains("Could not compile")
+    {
+        return Err(Error::List {
+            variant: variant.name.clone(),
+            cause: explain_failure(&listing),
+        });
+    }
+    // What it prints when no name matches is its own banner.
+    let banner = ask(Some("^$"), &flag)?.stdout.text().into_owned();
+    let banner: HashSet<_> = banner.lines().collect();
+    let text = listing.stdout.text();
+    let names = text
+        .lines()
+        .filter(|line| !line.is_empty() && !banner.contains(line));
+    Ok((names.map(String::from).collect(), flag))
+}
+
+fn output_file(job: &Job) -> io::Result<PathBuf> {
+    Ok(job.scratch()?.join("benchmarks.json"))
+}
+
+impl Harness for GoogleBenchmark {
+    fn name(&self) -> &str {
+        "google-benchmark"
+    }
+
+    fn variants(&self) -> &[Variant] {
+        &self.variants
+    }
+
+    fn case_count(&self) -> usize {
+        self.cases.len()
+    }
+
+    fn case_name(&self, case: usize) -> Cow<'_, str> {
+        self.cases.get_index(case).expect("a listed case").0.into()
+    }
+
+    fn define(&self, include: &mut dyn FnMut(&[u8])) {
+        self.min_time_flags
+            .iter()
+            .flatten()
+            .for_each(|flag| include(flag.as_bytes()));
+    }
+
+    fn has_case(&self, case: usize, variant: usize) -> bool {
+        self.cases[case].in_variant[variant]
+    }
+
+    fn job_len(&self, _cases: &[usize]) -> usize {
+        CASES_PER_JOB
+    }
+
+    fn command(&self, job: &Job) -> io::Result<Command> {
+        let names = job
+            .cases
+            .iter()
+            .map(|&case| self.cases[case].registered.as_str());
+        let mut command = Command::new(&self.variants[job.variant].command);
+        command
+            .argv
+            .extend(self.min_time_flags[job.variant].iter().map(Into::into));
+        command
+            .arg(format!(
+                "--benchmark_filter={}",
+                filter::exactly(names.collect())
+            ))
+            .arg(format!("--benchmark_out={}", output_file(job)?.display()))
+            .arg("--benchmark_out_format=json");
+        Ok(command)
+    }
+
+    fn read(&self, job: &Job, process: &exec::Outcome) -> Vec<Option<Reading>> {
+        let outcomes = || {
+            let path = output_file(job)
+                .ok()
+                .filter(|_| process.status.is_success())?;
+            let parsed =
+                google_benchmark::read(&path, &String::from_utf8_lossy(&fs::read(&path).ok()?));
+            parsed.inspect_err(|error| tracing::info!("{error}")).ok()
+        };
+        let mut outcomes: HashMap<_, _> = outcomes()
+            .into_iter()
+            .flat_map(|parsed| parsed.cases)
+            .collect();
+        job.cases
+            .iter()
+            .map(|&case| outcomes.remove(&*self.case_name(case)).map(Reading::from))
+            .collect()
+    }
+}
