@@ -2,6 +2,7 @@
 
 mod bench;
 mod conformance;
+mod kernels;
 mod workspace;
 
 use clap::Parser;

@@ -1,0 +1,184 @@
+//! A spec: its entries, checked, and the template and table that follow from them.
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use super::template::Template;
+use super::yaml::{self, Mapping, Yaml};
+use super::{Family, keys};
+use crate::source::Source;
+use crate::{Error, IsaTable, Kernel, Name, Problem, ProblemKind};
+
+/// One kernel of a spec.
+pub(super) struct Entry<'a> {
+    pub kernel: Kernel<'a>,
+    pub keys: &'a Mapping<'a>,
+    /// The offset of its name.
+    offset: usize,
+}
+
+impl Entry<'_> {
+    pub fn has(&self, key: &str) -> bool {
+        self.keys
+            .get(key)
+            .is_some_and(|node| !matches!(node.value, Yaml::Null))
+    }
+}
+
+/// A spec that was read, but whose names are not yet.
+pub(super) struct Spec<'a> {
+    source: &'a Source,
+    entries: Vec<(usize, Box<Mapping<'a>>)>,
+    /// What reading found wrong, to be reported together with the rest.
+    problems: Vec<Problem>,
+}
+
+impl<'a> Spec<'a> {
+    pub fn parse(source: &'a Source) -> Result<Self, Problem> {
+        let mut problems = Vec::new();
+        let mut entries = yaml::entries(source, "- name: KERNEL", &mut problems)?;
+        for (key, node) in entries.iter_mut().flat_map(|(_, keys)| keys.iter_mut()) {
+            if let Err(message) = keys::check_value(key, &mut node.value) {
+                problems.push(source.problem(node.offset, ProblemKind::Value, message));
+            }
+        }
+        Ok(Self {
+            source,
+            entries,
+            problems,
+        })
+    }
+
+    /// The family of the first kernel that has one. An empty list is the original script's.
+    pub fn family(&self) -> Option<Family> {
+        let names = self
+            .entries
+            .iter()
+            .filter_map(|(_, keys)| keys.get("name")?.value.as_text());
+        let family = names
+            .filter_map(|name| Family::of(&Name::parse(name).ok()?))
+            .next();
+        family.or(self.entries.is_empty().then_some(Family::Reduce))
+    }
+
+    /// The entries, if nothing is wrong with any. Without a `template`, each kernel must be of
+    /// the spec's family.
+    pub fn entries<'s>(
+        &'s self,
+        template: Option<&Template>,
+        table: &'s IsaTable,
+    ) -> Result<Vec<Entry<'s>>, Error> {
+        let mut problems = self.problems.clone();
+        let mut refuse = |offset, kind, message| {
+            problems.push(self.source.problem(offset, kind, message));
+        };
+        let mut entries = Vec::with_capacity(self.entries.len());
+        for (offset, keys) in &self.entries {
+            for (key, node) in keys.iter().filter(|(key, _)| keys::known(key).is_none()) {
+                if let Some(message) = keys::refuse_key(key, keys, template) {
+                    refuse(node.offset, ProblemKind::Key, message);
+                }
+            }
+            let Some(name) = keys.get("name") else {
+                refuse(
+                    *offset,
+                    ProblemKind::Key,
+                    "this entry has no `name`".to_owned(),
+                );
+                continue;
+            };
+            let kernel = match name.value.as_text() {
+                Some(text) => Kernel::parse(text, table).map_err(|error| error.to_string()),
+                None => Err(format!(
+                    "`name` must be a kernel's name, not {}",
+                    name.value
+                )),
+            };
+            match kernel {
+                Ok(kernel) => entries.push(Entry {
+                    kernel,
+                    keys,
+                    offset: name.offset,
+                }),
+                Err(message) => refuse(name.offset, ProblemKind::Name, message),
+            }
+        }
+
+        let rules = template.map_or_else(|| self.family(), Template::rules);
+        let mut strangers = IndexMap::new();
+        for entry in &entries {
+            let name = &entry.kernel.name;
+            match rules.filter(|&rules| template.is_some() || Family::of(name) == Some(rules)) {
+                Some(rules) => rules.check(entry, |key, kind, message| {
+                    refuse(
+                        entry.keys.get(key).map_or(entry.offset, |n| n.offset),
+                        kind,
+                        message,
+                    );
+                }),
+                None if template.is_some() => {}
+                None => drop(strangers.entry(name.operation).or_insert(entry)),
+            }
+        }
+        for (operation, entry) in strangers {
+            let message = match Family::of(&entry.kernel.name).and(rules) {
+                Some(rules) => format!(
+                    "no built-in template takes `{operation}` kernels together with {} kernels",
+                    rules.name()
+                ),
+                None => format!("there is no built-in template for `{operation}` kernels"),
+            };
+            refuse(entry.offset, ProblemKind::NoTemplate, message);
+        }
+        problems.extend(self.repeats(&entries, rules));
+        Error::unless_empty(problems)?;
+        Ok(entries)
+    }
+
+    fn repeats(&self, entries: &[Entry], rules: Option<Family>) -> Vec<Problem> {
+        let mut seen = FxHashMap::with_capacity_and_hasher(entries.len(), Default::default());
+        let mut problems = Vec::new();
+        for entry in entries {
+            let name = &entry.kernel.name;
+            // Equal names have equal labels, so one look-up finds both.
+            let label = rules.map(|rules| rules.label(name)).ok_or(name.text);
+            let first: &Entry = seen.entry(label).or_insert(entry);
+            if std::ptr::eq(first, entry) {
+                continue;
+            }
+            let line = self.source.line(first.offset);
+            let message = match label {
+                Ok(label) if first.kernel.name.text != name.text => {
+                    format!("repeated label `{label}`, which the kernel on line {line} has too")
+                }
+                _ => format!(
+                    "repeated kernel `{}`, first given on line {line}",
+                    name.text
+                ),
+            };
+            problems.push(
+                self.source
+                    .problem(entry.offset, ProblemKind::Repeated, message),
+            );
+        }
+        problems
+    }
+
+    /// One warning for each way in which a benchmark may compile and then crash.
+    pub fn warnings(&self, entries: &[Entry], rules: Family, table: &IsaTable) -> Vec<Problem> {
+        let mut hazards = IndexMap::<_, _, rustc_hash::FxBuildHasher>::default();
+        for entry in entries {
+            if let Some(hazard) = rules.hazard(entry, table) {
+                hazards.entry(hazard).or_insert((entry.offset, 0)).1 += 1;
+            }
+        }
+        let warning = |(hazard, (offset, count))| {
+            let message = match count {
+                1 => format!("this kernel has {hazard}"),
+                _ => format!("{count} kernels, from this one on, have {hazard}"),
+            };
+            self.source.problem(offset, ProblemKind::Key, message)
+        };
+        hazards.into_iter().map(warning).collect()
+    }
+}

@@ -1,0 +1,336 @@
+//! YAML as a tree that knows its positions, with merge keys applied and aliases bounded.
+//!
+//! The parser lends out each plain or simply quoted string as a slice of the source, and that
+//! slice's address is its position. Other values take the position of the string before them.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use crate::source::Source;
+use crate::{Problem, ProblemKind};
+
+const MAX_DEPTH: usize = 32;
+/// With aliases expanded, a file may hold this many values, and four more for each of its bytes.
+const BASE_VALUES: usize = 100_000;
+const MAX_VALUES: usize = 2_000_000;
+/// Each this many bytes of a string count as one more value.
+const BYTES_PER_VALUE: usize = 64;
+
+pub(super) type Mapping<'a> = IndexMap<Cow<'a, str>, Node<'a>, FxBuildHasher>;
+
+pub(super) struct Node<'a> {
+    /// The offset of its key, or of its first string.
+    pub offset: usize,
+    pub value: Yaml<'a>,
+}
+
+pub(super) enum Yaml<'a> {
+    Null,
+    Bool(bool),
+    Integer(i64),
+    Float(f64),
+    Text(Cow<'a, str>),
+    List(Vec<Node<'a>>),
+    Map(Box<Mapping<'a>>),
+}
+
+impl Yaml<'_> {
+    pub fn as_text(&self) -> Option<&str> {
+        if let Self::Text(text) = self {
+            Some(text)
+        } else {
+            None
+        }
+    }
+}
+
+/// As messages name it.
+impl fmt::Display for Yaml<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Null => f.write_str("nothing"),
+            Self::Bool(value) => write!(f, "`{value}`"),
+            Self::Integer(value) => write!(f, "the number {value}"),
+            Self::Float(value) => write!(f, "the number {value}"),
+            Self::Text(text) if text.chars().count() > 200 => f.write_str("a long text"),
+            Self::Text(text) => write!(f, "`{}`", text.escape_debug()),
+            Self::List(_) => f.write_str("a list"),
+            Self::Map(_) => f.write_str("a mapping"),
+        }
+    }
+}
+
+/// Reads a list of mappings, which is what specs and manifests are, each with its offset.
+///
+/// `example` is the first line of an entry. Faults that leave the rest readable go to `problems`.
+pub(super) fn entries<'a>(
+    source: &'a Source,
+    example: &str,
+    problems: &mut Vec<Problem>,
+) -> Result<Vec<(usize, Box<Mapping<'a>>)>, Problem> {
+    let root = parse(source, problems)?;
+    let Yaml::List(items) = root.value else {
+        let message = format!(
+            "expected a list of entries such as `{example}`, not {}",
+            root.value
+        );
+        return Err(source.problem(root.offset, ProblemKind::Syntax, message));
+    };
+    let mut entries = Vec::with_capacity(items.len());
+    for (number, Node { offset, value }) in (1..).zip(items) {
+        match value {
+            Yaml::Map(keys) => entries.push((offset, keys)),
+            other => {
+                let message =
+                    format!("entry {number} is {other}; expected keys, as in `{example}`");
+                problems.push(source.problem(offset, ProblemKind::Syntax, message));
+            }
+        }
+    }
+    Ok(entries)
+}
+
+fn parse<'a>(source: &'a Source, problems: &mut Vec<Problem>) -> Result<Node<'a>, Problem> {
+    if let Some(offset) = deep_bracket(source) {
+        return Err(source.problem(offset, ProblemKind::Limit, too_deep()));
+    }
+    let values_left = (BASE_VALUES + 4 * source.text.len()).min(MAX_VALUES);
+    let mut reader = Reader {
+        source,
+        problems,
+        offset: 0,
+        depth: 0,
+        values_left,
+        limit: None,
+    };
+    let root = (&mut reader).deserialize(serde_yaml::Deserializer::from_str(&source.text));
+    root.map_err(|error| {
+        reader
+            .limit
+            .unwrap_or_else(|| syntax_problem(source, &error))
+    })
+}
+
+fn syntax_problem(source: &Source, error: &serde_yaml::Error) -> Problem {
+    let mut message = error.to_string();
+    if message.contains("repetition limit") {
+        return Problem::new(&source.path, ProblemKind::Limit, TOO_MANY);
+    }
+    let line = error.location().map(|location| location.line());
+    let text = line.and_then(|line| source.text.lines().nth(line.saturating_sub(1)));
+    if text.is_some_and(|text| text.trim_start_matches([' ', '-']).starts_with('\t')) {
+        message += "; YAML is indented with spaces, not tabs";
+    }
+    let problem = Problem::new(
+        &source.path,
+        ProblemKind::Syntax,
+        format!("bad YAML: {message}"),
+    );
+    Problem { line, ..problem }
+}
+
+const TOO_MANY: &str = "with its aliases expanded, it holds more values than the limit allows";
+
+fn too_deep() -> String {
+    format!("nested more than {MAX_DEPTH} levels deep")
+}
+
+/// The first bracket that is nested far too deeply.
+///
+/// The parser scans a whole file before [`Reader`] can stop it, in time that is quadratic in the
+/// depth of brackets. The margin is for brackets in strings, which this takes for real ones.
+fn deep_bracket(source: &Source) -> Option<usize> {
+    if !source.text.contains('[') && !source.text.contains('{') {
+        return None;
+    }
+    let mut depth = 0_usize;
+    for line in source
+        .text
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('#'))
+    {
+        // No entry of a block list can begin inside brackets.
+        if line.trim_start().starts_with("- ") {
+            depth = 0;
+        }
+        for byte in line.bytes() {
+            match byte {
+                b'[' | b'{' => depth += 1,
+                b']' | b'}' => depth = depth.saturating_sub(1),
+                _ => continue,
+            }
+            if depth > 8 * MAX_DEPTH {
+                return source.offset_of(line);
+            }
+        }
+    }
+    None
+}
+
+struct Reader<'a, 'p> {
+    source: &'a Source,
+    problems: &'p mut Vec<Problem>,
+    /// The position of the latest string.
+    offset: usize,
+    depth: usize,
+    values_left: usize,
+    /// The limit that stopped the reading.
+    limit: Option<Problem>,
+}
+
+impl<'a> Reader<'a, '_> {
+    fn stop<E: de::Error>(&mut self, message: &str) -> E {
+        self.limit = Some(
+            self.source
+                .problem(self.offset, ProblemKind::Limit, message),
+        );
+        E::custom(message)
+    }
+
+    fn node<E: de::Error>(&mut self, offset: usize, value: Yaml<'a>) -> Result<Node<'a>, E> {
+        let cost = 1 + value
+            .as_text()
+            .map_or(0, |text| text.len() / BYTES_PER_VALUE);
+        self.values_left = self
+            .values_left
+            .checked_sub(cost)
+            .ok_or_else(|| self.stop(TOO_MANY))?;
+        Ok(Node { offset, value })
+    }
+
+    fn descend<E: de::Error>(&mut self) -> Result<(), E> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            Err(self.stop(&too_deep()))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Adds what the value of `<<` holds. A mapping's own keys win, and then the earlier merge.
+    fn merge(&mut self, into: &mut Mapping<'a>, from: Node<'a>) {
+        match from.value {
+            Yaml::Map(keys) => {
+                for (key, node) in *keys {
+                    into.entry(key).or_insert(node);
+                }
+            }
+            Yaml::List(items) => items.into_iter().for_each(|item| self.merge(into, item)),
+            other => {
+                let message = format!("`<<` merges mappings, not {other}");
+                self.problems.push(
+                    self.source
+                        .problem(from.offset, ProblemKind::Syntax, message),
+                );
+            }
+        }
+    }
+}
+
+impl<'a> DeserializeSeed<'a> for &mut Reader<'a, '_> {
+    type Value = Node<'a>;
+
+    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Node<'a>, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+/// Reads a key as text, even where it looks like a number.
+struct Key<'r, 'a, 'p>(&'r mut Reader<'a, 'p>);
+
+impl<'a> DeserializeSeed<'a> for Key<'_, 'a, '_> {
+    type Value = (usize, Cow<'a, str>);
+
+    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        match deserializer.deserialize_str(self.0)? {
+            Node {
+                offset,
+                value: Yaml::Text(key),
+            } => Ok((offset, key)),
+            _ => Err(de::Error::custom("a key must be text")),
+        }
+    }
+}
+
+impl<'a> Visitor<'a> for &mut Reader<'a, '_> {
+    type Value = Node<'a>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a plain value")
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Node<'a>, E> {
+        self.node(self.offset, Yaml::Null)
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<Node<'a>, E> {
+        self.visit_unit()
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Node<'a>, E> {
+        self.node(self.offset, Yaml::Bool(value))
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Node<'a>, E> {
+        self.node(self.offset, Yaml::Integer(value))
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Node<'a>, E> {
+        match value.try_into() {
+            Ok(value) => self.visit_i64(value),
+            Err(_) => self.visit_str(&value.to_string()),
+        }
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Node<'a>, E> {
+        self.node(self.offset, Yaml::Float(value))
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Node<'a>, E> {
+        self.node(self.offset, Yaml::Text(text.to_owned().into()))
+    }
+
+    fn visit_borrowed_str<E: de::Error>(self, text: &'a str) -> Result<Node<'a>, E> {
+        self.offset = self.source.offset_of(text).unwrap_or(self.offset);
+        self.node(self.offset, Yaml::Text(text.into()))
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut seq: A) -> Result<Node<'a>, A::Error> {
+        self.descend()?;
+        let mut items = Vec::new();
+        while let Some(item) = seq.next_element_seed(&mut *self)? {
+            items.push(item);
+        }
+        self.depth -= 1;
+        self.node(
+            items.first().map_or(self.offset, |first| first.offset),
+            Yaml::List(items),
+        )
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Node<'a>, A::Error> {
+        self.descend()?;
+        let mut keys = Mapping::with_capacity_and_hasher(2, FxBuildHasher);
+        while let Some((offset, key)) = map.next_key_seed(Key(self))? {
+            let value = map.next_value_seed(&mut *self)?.value;
+            if let Some(first) = keys.get(&key) {
+                let (key, line) = (key.escape_debug(), self.source.line(first.offset));
+                let message = format!("repeated key `{key}`, first given on line {line}");
+                self.problems
+                    .push(self.source.problem(offset, ProblemKind::Repeated, message));
+            } else {
+                keys.insert(key, Node { offset, value });
+            }
+        }
+        let offset = keys.first().map_or(self.offset, |(_, first)| first.offset);
+        if let Some(merged) = keys.shift_remove("<<") {
+            self.merge(&mut keys, merged);
+        }
+        self.depth -= 1;
+        self.node(offset, Yaml::Map(Box::new(keys)))
+    }
+}
