@@ -1,1 +1,32 @@
 #![doc = include_str!("../README.md")]
+
+mod allow;
+mod assembly;
+#[cfg(feature = "built-code")]
+mod built;
+mod demangle;
+mod diff;
+mod error;
+mod index;
+mod inventory;
+mod kernel;
+mod lint;
+mod occupancy;
+mod options;
+mod read;
+mod summary;
+mod target;
+
+pub use allow::AllowList;
+pub use assembly::parse_integer;
+pub use demangle::demangle;
+pub use diff::{Change, Status, Subject, diff};
+pub use error::Error;
+pub use index::Index;
+pub use inventory::{Form, Inventory, Unit};
+pub use kernel::{Claims, Kernel};
+pub use lint::{Finding, Rule, lint};
+pub use occupancy::{Limit, Occupancy, Usage};
+pub use options::{Launch, Options};
+pub use summary::{TargetSummary, summarize};
+pub use target::{Processor, Target};

@@ -1,0 +1,125 @@
+//! `amdhsa-kernels lint`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use benchforge::verdict::Format;
+use benchforge::{Exit, output};
+use benchforge_amdhsa::{Finding, demangle, lint};
+use benchforge_report::{Field, Table, printable};
+
+use crate::input::{self, InputFlags, LaunchFlags};
+use crate::rows::{self, Row, counted, target_name};
+
+/// Find mistakes that the assembler lets through, and exit 3 if there are any
+///
+/// These are: a kernel defined twice; metadata that disagrees with its descriptor on LDS or
+/// scratch, or on VGPRs by enough to change occupancy; a .symbol with no descriptor; and a Tensile
+/// custom kernel that is not named after its file.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Assembly, code objects, bundles, libraries, executables, or folders
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    input: InputFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  amdhsa-kernels lint CustomKernels
+  amdhsa-kernels lint --target gfx908 -I include --defsym ROCM_METADATA_VERSION=5 conv.s";
+
+pub fn run(args: Args) -> Result<Exit> {
+    let inventory = input::read(&args.paths, &args.input.options(LaunchFlags::default()));
+    let findings = lint(inventory);
+    match inventory
+        .kernels()
+        .filter(|kernel| kernel.vgprs_allocated.is_none())
+        .count()
+    {
+        0 => {}
+        count => output::warn(format_args!(
+            "the VGPRs of {} are unchecked; `list` says why",
+            counted(count, "kernel")
+        )),
+    }
+    let summary = format!(
+        "{} in {}",
+        counted(findings.len(), "finding"),
+        counted(inventory.kernels().count(), "kernel")
+    );
+    if args.format == Format::Table {
+        // As a compiler prints them, so that editors jump to the line.
+        output::print(|out| {
+            for finding in &findings {
+                let Finding {
+                    name,
+                    rule,
+                    message,
+                    ..
+                } = finding;
+                let target = target_name(&finding.target).unwrap_or("no target");
+                let line = format!(
+                    "{}: {}: {} ({target}): {message}",
+                    place(finding),
+                    rule.as_str(),
+                    demangle(name)
+                );
+                writeln!(out, "{}", printable(&line))?;
+            }
+            writeln!(out, "{summary}")
+        })?;
+    } else {
+        rows::print(args.format, &findings, || table(&findings), &summary)?;
+    }
+    Ok(input::unless_failed(
+        inventory,
+        if findings.is_empty() {
+            Exit::Yes
+        } else {
+            Exit::No
+        },
+    ))
+}
+
+fn place(finding: &Finding) -> String {
+    finding.line.map_or_else(
+        || finding.file.clone(),
+        |line| format!("{}:{line}", finding.file),
+    )
+}
+
+impl Row for Finding {
+    const CSV_COLUMNS: &[&str] = &["file", "line", "name", "target", "rule", "message"];
+
+    fn csv(&self) -> impl IntoIterator<Item = Field<'_>> {
+        [
+            (&self.file).into(),
+            self.line.into(),
+            (&self.name).into(),
+            target_name(&self.target).into(),
+            self.rule.as_str().into(),
+            (&self.message).into(),
+        ]
+    }
+}
+
+fn table(findings: &[Finding]) -> Table {
+    let mut table = Table::new(["rule", "file", "kernel", "target", "finding"]);
+    for finding in findings {
+        let target = target_name(&finding.target).unwrap_or("?");
+        table.row([
+            finding.rule.as_str(),
+            &place(finding),
+            &demangle(&finding.name),
+            target,
+            &finding.message,
+        ]);
+    }
+    table
+}

@@ -1,0 +1,92 @@
+//! `amdhsa-kernels targets`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use benchforge::Exit;
+use benchforge::verdict::Format;
+use benchforge_amdhsa::{TargetSummary, summarize};
+use benchforge_report::{Field, Table};
+
+use crate::input::{self, InputFlags, LaunchFlags};
+use crate::rows::{self, Row, counted, figure, target_name};
+
+/// Count kernels and bytes by target
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Assembly, code objects, bundles, libraries, executables, saved JSON lists, or folders
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// How to print the counts
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    input: InputFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  amdhsa-kernels targets librocsparse.so
+  amdhsa-kernels targets --format json /opt/rocm/lib";
+
+pub fn run(args: Args) -> Result<Exit> {
+    let inventory = input::read(&args.paths, &args.input.options(LaunchFlags::default()));
+    let summaries = summarize(inventory);
+    let (kernels, targets) = (
+        counted(inventory.kernels().count(), "kernel"),
+        counted(summaries.len(), "target"),
+    );
+    rows::print(
+        args.format,
+        &summaries,
+        || table(&summaries),
+        &format!("{kernels} for {targets}"),
+    )?;
+    Ok(input::unless_failed(inventory, Exit::Yes))
+}
+
+impl Row for TargetSummary {
+    const CSV_COLUMNS: &[&str] = &[
+        "target",
+        "kernels",
+        "unique_names",
+        "code_objects",
+        "bytes",
+        "with_spills",
+        "with_scratch",
+    ];
+
+    fn csv(&self) -> impl IntoIterator<Item = Field<'_>> {
+        [
+            target_name(&self.target).into(),
+            self.kernels.into(),
+            self.unique_names.into(),
+            self.code_objects.into(),
+            self.bytes.into(),
+            self.with_spills.into(),
+            self.with_scratch.into(),
+        ]
+    }
+}
+
+fn table(summaries: &[TargetSummary]) -> Table {
+    let columns = TargetSummary::CSV_COLUMNS
+        .iter()
+        .map(|column| column.replace('_', " "));
+    let mut table = Table::new(columns).align_right(1..=6);
+    for summary in summaries {
+        table.row([
+            figure(summary.target.as_ref()),
+            figure(Some(summary.kernels)),
+            figure(Some(summary.unique_names)),
+            figure(Some(summary.code_objects)),
+            summary
+                .bytes
+                .map_or("-".into(), |bytes| bytes.to_string().into()),
+            figure(Some(summary.with_spills)),
+            figure(Some(summary.with_scratch)),
+        ]);
+    }
+    table
+}

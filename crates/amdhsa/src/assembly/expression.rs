@@ -1,0 +1,254 @@
+//! Integer expressions, with the assembler's own order of operations.
+
+use super::Result;
+use super::cursor::Cursor;
+use super::symbols::{Symbols, Unknown, Value};
+use crate::Processor;
+
+const MAX_NESTING: usize = 200;
+
+#[derive(Clone, Copy)]
+pub enum Operation {
+    Multiply,
+    Divide,
+    Remainder,
+    ShiftLeft,
+    ShiftRight,
+    Or,
+    OrNot,
+    And,
+    Xor,
+    Add,
+    Subtract,
+    Compare(fn(&i64, &i64) -> bool),
+    BothTrue,
+    EitherTrue,
+    IsZero,
+    Max,
+    AlignTo,
+    TotalVgprs,
+    ExtraSgprs,
+}
+
+impl Operation {
+    pub fn apply(
+        self,
+        [a, b, c]: [i64; 3],
+        processor: Option<&Processor>,
+    ) -> std::result::Result<i64, Unknown> {
+        Ok(match self {
+            Self::Divide | Self::Remainder | Self::AlignTo if b == 0 => {
+                return Err(Unknown::DivisionByZero);
+            }
+            Self::Multiply => a.wrapping_mul(b),
+            Self::Divide => a.wrapping_div(b),
+            Self::Remainder => a.wrapping_rem(b),
+            Self::ShiftLeft => a.wrapping_shl(b as u32),
+            Self::ShiftRight => (a as u64).wrapping_shr(b as u32) as i64,
+            Self::Or => a | b,
+            Self::OrNot => a | !b,
+            Self::And => a & b,
+            Self::Xor => a ^ b,
+            Self::Add => a.wrapping_add(b),
+            Self::Subtract => a.wrapping_sub(b),
+            Self::Compare(holds) => -i64::from(holds(&a, &b)),
+            Self::BothTrue => (a != 0 && b != 0).into(),
+            Self::EitherTrue => (a != 0 || b != 0).into(),
+            Self::IsZero => (a == 0).into(),
+            Self::Max => a.max(b),
+            Self::AlignTo => (a as u64).div_ceil(b as u64).wrapping_mul(b as u64) as i64,
+            Self::TotalVgprs => processor
+                .ok_or(Unknown::Target)?
+                .total_vgprs(b as u32, a as u32)
+                .into(),
+            Self::ExtraSgprs => processor
+                .ok_or(Unknown::Target)?
+                .reserved_sgprs(a != 0, b != 0, c != 0)
+                .into(),
+        })
+    }
+
+    /// The operator that starts `text`: its length, how tightly it binds, and what it does.
+    fn infix(text: &str) -> Option<(usize, u8, Self)> {
+        Some(match text.as_bytes() {
+            [b'|', b'|', ..] => (2, 1, Self::EitherTrue),
+            [b'&', b'&', ..] => (2, 2, Self::BothTrue),
+            [b'<', b'<', ..] => (2, 6, Self::ShiftLeft),
+            [b'>', b'>', ..] => (2, 6, Self::ShiftRight),
+            [b'=', b'=', ..] => (2, 3, Self::Compare(i64::eq)),
+            [b'!', b'=', ..] | [b'<', b'>', ..] => (2, 3, Self::Compare(i64::ne)),
+            [b'<', b'=', ..] => (2, 3, Self::Compare(i64::le)),
+            [b'>', b'=', ..] => (2, 3, Self::Compare(i64::ge)),
+            [b'<', ..] => (1, 3, Self::Compare(i64::lt)),
+            [b'>', ..] => (1, 3, Self::Compare(i64::gt)),
+            [b'+', ..] => (1, 4, Self::Add),
+            [b'-', ..] => (1, 4, Self::Subtract),
+            [b'|', ..] => (1, 5, Self::Or),
+            [b'!', ..] => (1, 5, Self::OrNot),
+            [b'&', ..] => (1, 5, Self::And),
+            [b'^', ..] => (1, 5, Self::Xor),
+            [b'*', ..] => (1, 6, Self::Multiply),
+            [b'/', ..] => (1, 6, Self::Divide),
+            [b'%', ..] => (1, 6, Self::Remainder),
+            _ => return None,
+        })
+    }
+
+    /// The function of this name, and its number of arguments unless it takes any.
+    fn function(name: &str) -> Option<(Self, Option<usize>)> {
+        Some(match name {
+            "max" => (Self::Max, None),
+            "or" => (Self::Or, None),
+            "alignto" => (Self::AlignTo, Some(2)),
+            "totalnumvgprs" => (Self::TotalVgprs, Some(2)),
+            "extrasgprs" => (Self::ExtraSgprs, Some(3)),
+            _ => return None,
+        })
+    }
+}
+
+pub fn parse(cursor: &mut Cursor, symbols: &mut Symbols) -> Result<Value> {
+    Parser {
+        cursor,
+        symbols,
+        depth: 0,
+    }
+    .binary(0)
+}
+
+/// An expression whose value is needed at once.
+pub fn parse_number(cursor: &mut Cursor, symbols: &mut Symbols) -> Result<i64> {
+    let value = parse(cursor, symbols)?;
+    symbols.evaluate(value).map_err(needed_now)
+}
+
+pub fn needed_now(unknown: Unknown) -> String {
+    format!("this value is needed here, but {unknown}")
+}
+
+/// An unsigned literal: decimal, `0x`, `0b`, or octal after a `0`.
+pub fn integer(word: &str) -> Option<u64> {
+    let (digits, radix) = match word.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (&word[2..], 16),
+        [b'0', b'b' | b'B', ..] => (&word[2..], 2),
+        [b'0', _, ..] => (&word[1..], 8),
+        _ => (word, 10),
+    };
+    u64::from_str_radix(digits, radix).ok()
+}
+
+struct Parser<'a, 'b> {
+    cursor: &'a mut Cursor<'b>,
+    symbols: &'a mut Symbols,
+    depth: usize,
+}
+
+impl Parser<'_, '_> {
+    /// Operands joined by operators that bind tighter than `floor`.
+    fn binary(&mut self, floor: u8) -> Result<Value> {
+        let mut left = self.operand()?;
+        loop {
+            self.cursor.blanks();
+            match Operation::infix(self.cursor.raw()) {
+                Some((length, binding, operation)) if binding > floor => {
+                    self.cursor.take(length);
+                    let right = self.binary(binding)?;
+                    left = self.symbols.apply(operation, &[left, right])?;
+                }
+                _ => return Ok(left),
+            }
+        }
+    }
+
+    fn operand(&mut self) -> Result<Value> {
+        if self.depth == MAX_NESTING {
+            return Err(format!(
+                "the expression nests deeper than the limit of {MAX_NESTING}"
+            ));
+        }
+        self.depth += 1;
+        let before = *self.cursor;
+        let value = match self.cursor.token() {
+            "(" => self.enclosed(b')')?,
+            "[" => self.enclosed(b']')?,
+            "+" => self.operand()?,
+            "-" => self.prefixed(Operation::Multiply)?,
+            "~" => self.prefixed(Operation::Xor)?,
+            "!" => self.prefixed(Operation::IsZero)?,
+            token => match token.as_bytes() {
+                [b'0'..=b'9', ..] => self.number(token)?,
+                [b'\'', b'\\', b'n', _] => Value::Known(b'\n'.into()),
+                [b'\'', b'\\', b't', _] => Value::Known(b'\t'.into()),
+                [b'\'', .., character, b'\''] => Value::Known((*character).into()),
+                _ => {
+                    *self.cursor = before;
+                    self.symbol_or_call()?
+                }
+            },
+        };
+        self.depth -= 1;
+        Ok(value)
+    }
+
+    fn enclosed(&mut self, closing: u8) -> Result<Value> {
+        let value = self.binary(0)?;
+        self.cursor.expect(closing).map(|()| value)
+    }
+
+    /// Negation and complement are a product and an exclusive or with -1.
+    fn prefixed(&mut self, operation: Operation) -> Result<Value> {
+        let operand = self.operand()?;
+        self.symbols.apply(operation, &[operand, Value::Known(-1)])
+    }
+
+    fn number(&mut self, word: &str) -> Result<Value> {
+        if let Some(number) = integer(word.trim_end_matches(['u', 'U', 'l', 'L'])) {
+            return Ok(Value::Known(number as i64));
+        }
+        if word
+            .strip_suffix(['b', 'f'])
+            .is_some_and(|label| label.parse::<u64>().is_ok())
+        {
+            return Ok(Symbols::ADDRESS);
+        }
+        let mut real = word.to_owned();
+        if word.ends_with(['e', 'E']) && self.cursor.raw().starts_with(['+', '-']) {
+            real.extend([self.cursor.token(), self.cursor.token()]);
+        }
+        match real.parse::<f64>() {
+            // A real number stands for its bits.
+            Ok(real) if word.contains(['.', 'e', 'E']) => Ok(Value::Known(real.to_bits() as i64)),
+            _ => Err(format!("`{word}` is not a number of at most 64 bits")),
+        }
+    }
+
+    fn symbol_or_call(&mut self) -> Result<Value> {
+        let name = self.cursor.name("an expression")?;
+        let Some((operation, count)) = Operation::function(name).filter(|_| self.cursor.eat(b'('))
+        else {
+            let value = self.symbols.value(name)?;
+            return Ok(self.symbols.settled(value));
+        };
+        let mut arguments = vec![self.binary(0)?];
+        while self.cursor.eat(b',') {
+            arguments.push(self.binary(0)?);
+        }
+        self.cursor.expect(b')')?;
+        match count {
+            Some(count) if count == arguments.len() => {
+                return self.symbols.apply(operation, &arguments);
+            }
+            Some(count) => return Err(format!("{name} takes {count} arguments")),
+            None => {}
+        }
+        // In pairs, so that a compiler's list of a thousand callees is no chain of a thousand.
+        while arguments.len() > 1 {
+            let pairs = arguments.chunks(2).map(|pair| {
+                self.symbols
+                    .apply(operation, &[pair[0], pair[pair.len() - 1]])
+            });
+            arguments = pairs.collect::<Result<_>>()?;
+        }
+        Ok(arguments[0])
+    }
+}

@@ -1,0 +1,40 @@
+//! `.amdgpu_metadata` blocks.
+
+#[cfg(feature = "yaml")]
+mod yaml;
+
+#[cfg(feature = "yaml")]
+pub use self::yaml::parse;
+use super::cursor::Cursor;
+use super::{Reader, Result};
+
+#[cfg(not(feature = "yaml"))]
+pub fn parse(
+    _: &super::Place,
+    _: &str,
+) -> std::result::Result<Vec<(String, crate::kernel::Metadata)>, crate::Error> {
+    Ok(Vec::new())
+}
+
+impl Reader<'_> {
+    /// Keeps the block's text, less the assembler's comments. Directives in it are plain text.
+    pub(super) fn metadata_block(&mut self) -> Result<()> {
+        let (text, opening) = (self.sources.text(), self.sources.place());
+        let mut yaml = String::new();
+        while let Some(statement) = self.sources.next_statement(&text)? {
+            let mut cursor = Cursor::new(&statement);
+            if Cursor::new(&statement).word() == Some(".end_amdgpu_metadata") {
+                self.metadata.push((opening, yaml));
+                return Ok(());
+            }
+            let code = if statement.contains(';') {
+                cursor.until(None)
+            } else {
+                statement.trim_end()
+            };
+            yaml.extend([code, "\n"]);
+        }
+        self.sources.point_at(&opening);
+        Err("this has no .end_amdgpu_metadata".to_owned())
+    }
+}

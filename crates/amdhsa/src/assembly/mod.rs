@@ -1,0 +1,196 @@
+//! Assembly, read as LLVM's assembler reads it, except that instructions are passed over.
+
+mod conditions;
+mod cursor;
+mod descriptor;
+mod directives;
+mod expression;
+mod macros;
+mod metadata;
+mod operands;
+mod sources;
+mod statement;
+mod symbols;
+
+use std::path::Path;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::conditions::{Conditions, Reading};
+use self::cursor::Cursor;
+use self::descriptor::Block;
+use self::directives::Directive;
+use self::macros::Macros;
+use self::sources::{Place, Sources};
+use self::symbols::Symbols;
+use crate::kernel::Origin;
+use crate::{Error, Form, Inventory, Options, Target, Unit};
+
+/// An error is only a cause, until the reader adds the line at which it stands.
+type Result<T> = std::result::Result<T, String>;
+
+pub(crate) fn read(
+    path: &Path,
+    text: String,
+    options: &Options,
+) -> std::result::Result<Inventory, Error> {
+    let text = Rc::new(text);
+    let mut reader = Reader::new(path, &text, options, false);
+    let mut outcome = reader.run();
+    // Few files ask which registers their instructions name, so only those pay for the answer.
+    if reader.symbols.register_counts_were_read() {
+        reader = Reader::new(path, &text, options, true);
+        outcome = reader.run();
+    }
+    if reader.blocks.is_empty() && text.contains('\0') {
+        let cause = "it is not a code object, offload bundle or ELF file, nor text in UTF-8 or marked UTF-16";
+        return Err(Error::invalid(path, cause));
+    }
+    outcome.map_err(|cause| reader.sources.place().error(cause))?;
+    reader.finish(path)
+}
+
+/// An integer as the assembler's `--defsym` takes it: decimal, `0x`, `0b`, or octal after a `0`.
+pub fn parse_integer(text: &str) -> Option<i64> {
+    match text.strip_prefix('-') {
+        Some(digits) => 0_i64.checked_sub_unsigned(expression::integer(digits)?),
+        None => Some(expression::integer(text)? as i64),
+    }
+}
+
+struct Reader<'a> {
+    options: &'a Options,
+    reads_operands: bool,
+    sources: Sources,
+    conditions: Conditions,
+    symbols: Symbols,
+    macros: Macros,
+    declared_target: Option<Target>,
+    blocks: Vec<Block>,
+    names: FxHashSet<String>,
+    mergeable: FxHashSet<String>,
+    /// Each metadata block's YAML, and the line before it.
+    metadata: Vec<(Place, String)>,
+    warnings: Vec<String>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(path: &Path, text: &Rc<String>, options: &'a Options, reads_operands: bool) -> Self {
+        Self {
+            options,
+            reads_operands,
+            sources: Sources::new(path, text.clone()),
+            conditions: Conditions::default(),
+            symbols: Symbols::new(options),
+            macros: Macros::default(),
+            declared_target: None,
+            blocks: Vec::new(),
+            names: FxHashSet::default(),
+            mergeable: FxHashSet::default(),
+            metadata: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    fn run(&mut self) -> Result<()> {
+        loop {
+            let text = self.sources.text();
+            match self.sources.next_statement(&text)? {
+                Some(statement) => self.statement(Cursor::new(&statement))?,
+                None if self.sources.leave() => {}
+                None => return self.conditions.check_closed(),
+            }
+        }
+    }
+
+    fn statement(&mut self, mut cursor: Cursor) -> Result<()> {
+        let reading = self.conditions.reading();
+        loop {
+            let Some(word) = cursor.first_word() else {
+                let is_harmless = reading == Reading::Off || cursor.at_end() || cursor.eat(b'#');
+                return if is_harmless {
+                    Ok(())
+                } else {
+                    Err(cursor.expected("a directive, label or instruction"))
+                };
+            };
+            let directive = Directive::named(word);
+            if let Some(Directive::Conditional(conditional)) = directive {
+                let line = self.sources.line_in_file();
+                return self
+                    .conditions
+                    .apply(conditional, cursor, &mut self.symbols, line);
+            }
+            if reading == Reading::Off {
+                return Ok(());
+            }
+            if cursor.eat(b':') {
+                self.symbols.define_label(word);
+                continue;
+            }
+            let is_assignment = cursor.eat_lone_equals();
+            let called = self.macros.get(word);
+            if reading == Reading::Undecided {
+                let is_inert = match directive {
+                    Some(Directive::Inert | Directive::Error | Directive::Warning) => true,
+                    Some(_) => false,
+                    None => !self.reads_operands,
+                };
+                if is_inert && !is_assignment && called.is_none() {
+                    return Ok(());
+                }
+                return Err(
+                    "whether this line is assembled depends on addresses, which are not worked out"
+                        .to_owned(),
+                );
+            }
+            return match (called, directive) {
+                _ if is_assignment => self.assign(word, cursor),
+                (Some(called), _) => self.call(&called, cursor),
+                (None, Some(directive)) => self.directive(directive, word, cursor),
+                (None, None) if self.reads_operands => operands::count(cursor, &mut self.symbols),
+                (None, None) => Ok(()),
+            };
+        }
+    }
+
+    fn assign(&mut self, name: &str, mut cursor: Cursor) -> Result<()> {
+        let value = expression::parse(&mut cursor, &mut self.symbols)?;
+        self.symbols.define(name, value);
+        cursor.end()
+    }
+
+    fn finish(mut self, path: &Path) -> std::result::Result<Inventory, Error> {
+        let target = self.declared_target.or_else(|| self.options.target.clone());
+        let origin = Origin::new(path, target.clone(), &self.options.launch);
+        let mut unit = Unit {
+            mergeable: self.mergeable,
+            ..Unit::new(path, Form::Assembly, target)
+        };
+        let mut described = FxHashMap::default();
+        for (place, yaml) in &self.metadata {
+            for (symbol, entry) in metadata::parse(place, yaml)? {
+                match symbol
+                    .strip_suffix(".kd")
+                    .and_then(|name| self.names.get(name))
+                {
+                    Some(name) => drop(described.entry(name).or_insert(entry)),
+                    None => unit.orphans.push(symbol),
+                }
+            }
+        }
+        for block in self.blocks {
+            let descriptor = block.evaluate(&mut self.symbols, &origin, unit.target.as_ref())?;
+            let entry = described.get(&block.name);
+            let mut kernel = origin.kernel(block.name, descriptor, entry);
+            kernel.line = Some(block.place.line_in_file);
+            unit.kernels.push(kernel);
+        }
+        Ok(Inventory {
+            units: vec![unit],
+            warnings: self.warnings,
+            ..Inventory::default()
+        })
+    }
+}

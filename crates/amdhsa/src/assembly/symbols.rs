@@ -1,0 +1,214 @@
+//! Symbols and their values, some of which must wait for later lines.
+
+use std::fmt;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Result;
+use super::expression::Operation;
+use crate::{Options, Processor, Target};
+
+/// The symbols that follow the highest VGPR and SGPR that an instruction has named.
+pub const REGISTER_COUNTS: [&str; 2] = [".amdgcn.next_free_vgpr", ".amdgcn.next_free_sgpr"];
+const VERSION: [&str; 3] = [
+    ".amdgcn.gfx_generation_number",
+    ".amdgcn.gfx_generation_minor",
+    ".amdgcn.gfx_generation_stepping",
+];
+
+const MAX_TERMS: usize = 2_000_000;
+const MAX_DEPTH: usize = 256;
+
+#[derive(Clone, Copy)]
+pub enum Value {
+    Known(i64),
+    /// The index of a term.
+    Later(usize),
+}
+
+#[derive(Clone)]
+enum Term {
+    Is(Value),
+    Unknown(Unknown),
+    /// A part of the target's version.
+    Version(usize),
+    Apply(Operation, [Value; 3]),
+}
+
+/// Why a value cannot be worked out.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Unknown {
+    Undefined(Rc<str>),
+    Address,
+    Target,
+    DivisionByZero,
+    Circular,
+}
+
+impl fmt::Display for Unknown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Undefined(name) => write!(f, "the symbol {name} is not defined"),
+            Self::Address => f.write_str("it depends on addresses, which are not worked out"),
+            Self::Target => f.write_str("it depends on the target, and no known one is given"),
+            Self::DivisionByZero => f.write_str("it divides by zero"),
+            Self::Circular => write!(
+                f,
+                "its symbols form a loop, or a chain longer than the limit of {MAX_DEPTH}"
+            ),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Symbol {
+    Defined(Value),
+    /// Used but not yet defined. Its first definition will fill this term.
+    Awaited(usize),
+}
+
+pub struct Symbols {
+    table: FxHashMap<Box<str>, Symbol>,
+    terms: Vec<Term>,
+    processor: Option<&'static Processor>,
+    register_counts_were_read: bool,
+}
+
+impl Symbols {
+    /// The value of every label.
+    pub const ADDRESS: Value = Value::Later(0);
+
+    pub fn new(options: &Options) -> Self {
+        let mut symbols = Self {
+            table: FxHashMap::default(),
+            terms: vec![Term::Unknown(Unknown::Address)],
+            processor: options.target.as_ref().and_then(Target::processor),
+            register_counts_were_read: false,
+        };
+        for (part, name) in VERSION.into_iter().enumerate() {
+            symbols.define(name, Value::Later(symbols.terms.len()));
+            symbols.terms.push(Term::Version(part));
+        }
+        let given = options
+            .symbols
+            .iter()
+            .map(|(name, value)| (name.as_str(), *value));
+        for (name, value) in REGISTER_COUNTS
+            .map(|name| (name, 0))
+            .into_iter()
+            .chain(given)
+        {
+            symbols.define(name, Value::Known(value));
+        }
+        symbols.define(".", Self::ADDRESS);
+        symbols
+    }
+
+    pub fn set_target(&mut self, target: &Target) {
+        self.processor = target.processor();
+    }
+
+    pub fn register_counts_were_read(&self) -> bool {
+        self.register_counts_were_read
+    }
+
+    pub fn define(&mut self, name: &str, value: Value) {
+        match self.table.get_mut(name) {
+            // An assignment to the location counter moves it; it stays an address.
+            Some(_) if name == "." => {}
+            Some(symbol) => {
+                if let Symbol::Awaited(term) = *symbol {
+                    self.terms[term] = Term::Is(value);
+                }
+                *symbol = Symbol::Defined(value);
+            }
+            None => drop(self.table.insert(name.into(), Symbol::Defined(value))),
+        }
+    }
+
+    pub fn define_label(&mut self, name: &str) {
+        self.define(name, Self::ADDRESS);
+    }
+
+    /// As for `.ifdef`: a mere alias of an undefined symbol is not defined either.
+    pub fn is_defined(&self, name: &str) -> bool {
+        match self.table.get(name) {
+            Some(Symbol::Defined(Value::Later(term))) => {
+                !matches!(self.terms[*term], Term::Unknown(Unknown::Undefined(_)))
+            }
+            Some(Symbol::Defined(Value::Known(_))) => true,
+            Some(Symbol::Awaited(_)) | None => false,
+        }
+    }
+
+    /// The symbol's value at this line, or else its first one to come.
+    pub fn value(&mut self, name: &str) -> Result<Value> {
+        self.register_counts_were_read |= REGISTER_COUNTS.contains(&name);
+        match self.table.get(name) {
+            Some(&Symbol::Defined(value)) => Ok(value),
+            Some(&Symbol::Awaited(term)) => Ok(Value::Later(term)),
+            None => {
+                self.table
+                    .insert(name.into(), Symbol::Awaited(self.terms.len()));
+                self.later(Term::Unknown(Unknown::Undefined(name.into())))
+            }
+        }
+    }
+
+    /// Applies an operation now if it can, and else remembers it. Spare operands are zero.
+    pub fn apply(&mut self, operation: Operation, given: &[Value]) -> Result<Value> {
+        let mut operands = [Value::Known(0); 3];
+        operands[..given.len()].copy_from_slice(given);
+        if let [Value::Known(a), Value::Known(b), Value::Known(c)] = operands
+            && let Ok(number) = operation.apply([a, b, c], self.processor)
+        {
+            return Ok(Value::Known(number));
+        }
+        self.later(Term::Apply(operation, operands))
+    }
+
+    fn later(&mut self, term: Term) -> Result<Value> {
+        if self.terms.len() == MAX_TERMS {
+            return Err(format!(
+                "more than the limit of {MAX_TERMS} terms wait for symbols"
+            ));
+        }
+        self.terms.push(term);
+        Ok(Value::Later(self.terms.len() - 1))
+    }
+
+    /// A value that is known if it can be by now, so that chains of terms stay short.
+    pub fn settled(&mut self, value: Value) -> Value {
+        self.evaluate(value).map_or(value, Value::Known)
+    }
+
+    pub fn evaluate(&mut self, value: Value) -> std::result::Result<i64, Unknown> {
+        self.evaluate_within(value, MAX_DEPTH)
+    }
+
+    fn evaluate_within(&mut self, value: Value, depth: usize) -> std::result::Result<i64, Unknown> {
+        let index = match value {
+            Value::Known(number) => return Ok(number),
+            Value::Later(index) => index,
+        };
+        let depth = depth.checked_sub(1).ok_or(Unknown::Circular)?;
+        let number = match self.terms[index].clone() {
+            Term::Is(value) => self.evaluate_within(value, depth)?,
+            Term::Unknown(unknown) => return Err(unknown),
+            Term::Version(part) => {
+                return Ok(self.processor.ok_or(Unknown::Target)?.version[part].into());
+            }
+            Term::Apply(operation, operands) => {
+                let mut numbers = [0; 3];
+                for (number, operand) in numbers.iter_mut().zip(operands) {
+                    *number = self.evaluate_within(operand, depth)?;
+                }
+                operation.apply(numbers, self.processor)?
+            }
+        };
+        // Terms are shared, so working each out anew could take exponential time.
+        self.terms[index] = Term::Is(Value::Known(number));
+        Ok(number)
+    }
+}

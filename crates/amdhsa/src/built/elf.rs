@@ -1,0 +1,182 @@
+//! The sections and symbols of an ELF file, each read when it is asked for.
+
+use object::elf::{self, FileHeader64, SectionHeader64, Sym64};
+use object::read::elf::{FileHeader, SectionHeader, Sym};
+use object::{LittleEndian as LE, ReadCache, ReadRef, StringTable};
+
+use super::Result;
+use super::source::Source;
+
+const DESCRIPTOR_BYTES: usize = 64;
+pub type DescriptorBytes = [u8; DESCRIPTOR_BYTES];
+
+/// A section's name, and its offset and size if the file holds its contents.
+type NamedSection<'a> = (&'a [u8], Option<(u64, u64)>);
+
+/// No other kind holds AMD GPU code.
+pub fn is_64_bit_little_endian(source: Source) -> Result<bool> {
+    match source.head(6)?[..] {
+        [_, _, _, _, class, order] => Ok(class != 1 && order != 2),
+        _ => Err("it is truncated".to_owned()),
+    }
+}
+
+fn damaged(error: object::Error) -> String {
+    format!("the ELF file is truncated or damaged ({error})")
+}
+
+pub struct Elf<'a, 'b> {
+    data: &'a ReadCache<Source<'b>>,
+    size: u64,
+    pub header: &'a FileHeader64<LE>,
+    sections: &'a [SectionHeader64<LE>],
+}
+
+impl<'a, 'b> Elf<'a, 'b> {
+    pub fn parse(data: &'a ReadCache<Source<'b>>) -> Result<Self> {
+        let header = FileHeader64::<LE>::parse(data).map_err(damaged)?;
+        header.endian().map_err(damaged)?;
+        let sections = header.section_headers(LE, data).map_err(damaged)?;
+        if sections.is_empty() {
+            return Err("it has no section headers, which are needed to find kernels".to_owned());
+        }
+        let size = data.len().unwrap_or(0);
+        let mut total: u64 = 0;
+        for (offset, length) in sections[1..]
+            .iter()
+            .filter_map(|section| section.file_range(LE))
+        {
+            total = total.saturating_add(length);
+            if length > 0 && (offset.saturating_add(length) > size || total > size) {
+                return Err(
+                    "its sections overlap or reach past its end: it is truncated or damaged"
+                        .to_owned(),
+                );
+            }
+        }
+        Ok(Self {
+            data,
+            size,
+            header,
+            sections,
+        })
+    }
+
+    pub fn is_for_amd_gpu(&self) -> bool {
+        self.header.e_machine(LE) == elf::EM_AMDGPU
+    }
+
+    fn section(&self, index: usize) -> Result<(&'a SectionHeader64<LE>, &'a [u8])> {
+        let section = self
+            .sections
+            .get(index)
+            .ok_or("it refers to a section that it does not have")?;
+        Ok((section, section.data(LE, self.data).map_err(damaged)?))
+    }
+
+    /// Looks up names in a string table, within a budget: names may overlap without end.
+    fn names(&self, index: usize) -> Result<impl FnMut(u32) -> Result<&'a [u8]> + use<'a>> {
+        let bytes = self.section(index)?.1;
+        let table: StringTable = StringTable::new(bytes);
+        let mut budget = self.size.saturating_mul(4);
+        Ok(move |offset| {
+            let name = table
+                .get(offset)
+                .map_err(|()| "a name lies outside its string table")?;
+            budget = budget
+                .checked_sub(name.len() as u64)
+                .ok_or("its names are longer than it is")?;
+            Ok(name)
+        })
+    }
+
+    pub fn named_sections(&self) -> Result<Vec<NamedSection<'a>>> {
+        let mut name = self.names(self.header.shstrndx(LE, self.data).map_err(damaged)? as usize)?;
+        let range =
+            |section: &SectionHeader64<LE>| section.file_range(LE).filter(|&(_, size)| size > 0);
+        self.sections[1..]
+            .iter()
+            .map(|section| Ok((name(section.sh_name(LE))?, range(section))))
+            .collect()
+    }
+
+    /// The contents of every note of this owner and type.
+    pub fn notes(&self, owner: &[u8], kind: u32) -> Result<Vec<&'a [u8]>> {
+        let mut contents = Vec::new();
+        for section in self.sections {
+            for note in section
+                .notes(LE, self.data)
+                .map_err(damaged)?
+                .into_iter()
+                .flatten()
+            {
+                let note = note.map_err(damaged)?;
+                if note.name() == owner && note.n_type(LE).0 == kind {
+                    contents.push(note.desc());
+                }
+            }
+        }
+        Ok(contents)
+    }
+
+    /// Each `NAME.kd` symbol and its bytes, by address. `dynamic` picks the symbol table.
+    pub fn descriptors(&self, dynamic: bool) -> Result<Vec<(&'a [u8], &'a DescriptorBytes)>> {
+        let kind = if dynamic {
+            elf::SHT_DYNSYM
+        } else {
+            elf::SHT_SYMTAB
+        };
+        let Some(table) = self
+            .sections
+            .iter()
+            .find(|section| section.sh_type(LE) == kind)
+        else {
+            return Ok(Vec::new());
+        };
+        let symbols: &[Sym64<LE>] = table.data_as_array(LE, self.data).map_err(damaged)?;
+        let mut name = self.names(table.sh_link(LE) as usize)?;
+        let extended = self
+            .sections
+            .iter()
+            .find(|section| section.sh_type(LE) == elf::SHT_SYMTAB_SHNDX);
+        let extended = extended
+            .map(|section| section.data(LE, self.data))
+            .transpose()
+            .map_err(damaged)?;
+        let mut places = Vec::new();
+        for (number, symbol) in symbols.iter().enumerate() {
+            if symbol.st_type() != elf::STT_OBJECT || symbol.is_undefined(LE) {
+                continue;
+            }
+            let name = name(symbol.st_name(LE))?;
+            if name.ends_with(b".kd") {
+                let section = match extended.and_then(|table| table.as_chunks().0.get(number)) {
+                    Some(&index) if symbol.st_shndx(LE) == elf::SHN_XINDEX => {
+                        u32::from_le_bytes(index)
+                    }
+                    _ => symbol.st_shndx(LE).0.into(),
+                };
+                places.push((section as usize, symbol.st_value(LE), name));
+            }
+        }
+        places.sort_unstable();
+        let mut descriptors = Vec::with_capacity(places.len());
+        for in_section in places.chunk_by(|a, b| a.0 == b.0) {
+            let (section, bytes) = self.section(in_section[0].0)?;
+            for &(_, address, name) in in_section {
+                let offset = address
+                    .checked_sub(section.sh_addr(LE))
+                    .and_then(|offset| offset.try_into().ok());
+                let descriptor = offset.and_then(|offset| bytes.get(offset..)?.first_chunk());
+                let outside = || {
+                    format!(
+                        "the descriptor {} lies outside its section",
+                        name.escape_ascii()
+                    )
+                };
+                descriptors.push((name, descriptor.ok_or_else(outside)?));
+            }
+        }
+        Ok(descriptors)
+    }
+}

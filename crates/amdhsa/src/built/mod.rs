@@ -1,0 +1,279 @@
+//! Machine code: finds the code objects in a file, and reads them in place and in parallel.
+
+mod bundle;
+mod code_object;
+mod compressed;
+mod elf;
+mod metadata;
+mod source;
+
+use std::fs::File;
+use std::path::Path;
+
+use object::ReadCache;
+use object::read::archive::ArchiveFile;
+
+use self::bundle::Entry;
+use self::elf::Elf;
+use self::source::Source;
+use crate::read::{self, ARCHIVE, BUNDLE, COMPRESSED, ELF, THIN_ARCHIVE};
+use crate::{Error, Inventory, Launch, Options, Unit};
+
+/// An error is only a cause, until the file's name is added.
+type Result<T> = std::result::Result<T, String>;
+
+const NOT_LINKED: &str = "it is compiled no further than IR, so read what it is linked into";
+
+pub(crate) fn read_file(
+    path: &Path,
+    file: &File,
+    options: &Options,
+) -> std::result::Result<Inventory, Error> {
+    read(path, Source::file(file).map_err(Error::io(path))?, options)
+}
+
+pub(crate) fn read_memory(
+    path: &Path,
+    bytes: &[u8],
+    options: &Options,
+) -> std::result::Result<Inventory, Error> {
+    read(path, Source::memory(bytes), options)
+}
+
+fn read(path: &Path, source: Source, options: &Options) -> std::result::Result<Inventory, Error> {
+    let mut search = Search {
+        reader: Reader {
+            path,
+            launch: &options.launch,
+        },
+        parts: Vec::new(),
+    };
+    search
+        .file(source)
+        .map_err(|cause| Error::invalid(path, cause))?;
+    let mut inventory = Inventory::default();
+    let mut elsewhere = Vec::new();
+    for found in read::in_parallel(&search.parts, |part| search.reader.part(part)) {
+        for found in found.map_err(|cause| Error::invalid(path, cause))? {
+            match found {
+                Found::Unit(unit) => inventory.units.push(unit),
+                Found::Elsewhere(cause) if elsewhere.contains(&cause) => {}
+                Found::Elsewhere(cause) => elsewhere.push(cause),
+            }
+        }
+    }
+    if inventory.units.is_empty() && !elsewhere.is_empty() {
+        return Err(Error::Elsewhere {
+            path: path.to_owned(),
+            cause: elsewhere.join("; "),
+        });
+    }
+    let warning = |cause| {
+        format!(
+            "{}: some of its GPU code is elsewhere: {cause}",
+            path.display()
+        )
+    };
+    inventory.warnings = elsewhere.iter().map(warning).collect();
+    Ok(inventory)
+}
+
+/// A piece of a file that one thread reads.
+enum Part<'a> {
+    /// A code object or the like, and its id in a bundle.
+    Entry(Source<'a>, String),
+    Compressed(Source<'a>),
+    Done(Vec<Found>),
+}
+
+#[derive(Clone)]
+enum Found {
+    Unit(Unit),
+    Elsewhere(&'static str),
+}
+
+/// Finds the parts of a file, reading only headers.
+struct Search<'a> {
+    reader: Reader<'a>,
+    parts: Vec<Part<'a>>,
+}
+
+impl<'a> Search<'a> {
+    fn file(&mut self, source: Source<'a>) -> Result<()> {
+        if source.starts_with(THIN_ARCHIVE)? {
+            self.elsewhere("a thin archive only names its object files");
+            Ok(())
+        } else if source.starts_with(ARCHIVE)? {
+            self.archive(source)
+        } else if self.object(source)? {
+            Ok(())
+        } else {
+            Err("it is truncated".to_owned())
+        }
+    }
+
+    fn archive(&mut self, source: Source<'a>) -> Result<()> {
+        let cache = ReadCache::new(source);
+        let damaged = |error| format!("the archive is truncated or damaged ({error})");
+        for member in ArchiveFile::parse(&cache).map_err(damaged)?.members() {
+            let member = member.map_err(damaged)?;
+            let (offset, size) = member.file_range();
+            let found = source
+                .slice(offset, size, "it")
+                .and_then(|member| self.object(member));
+            found.map_err(|cause| format!("member {}: {cause}", member.name().escape_ascii()))?;
+        }
+        Ok(())
+    }
+
+    /// Says whether this is an ELF file or a bundle.
+    fn object(&mut self, source: Source<'a>) -> Result<bool> {
+        if source.starts_with(ELF)? {
+            self.elf(source)?;
+        } else if source.starts_with(BUNDLE)? || source.starts_with(COMPRESSED)? {
+            self.bundles(source)?;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn elf(&mut self, source: Source<'a>) -> Result<()> {
+        if !elf::is_64_bit_little_endian(source)? {
+            return Ok(());
+        }
+        let cache = ReadCache::new(source);
+        let elf = Elf::parse(&cache)?;
+        if elf.is_for_amd_gpu() {
+            self.parts.push(Part::Entry(source, String::new()));
+            return Ok(());
+        }
+        let sections = elf.named_sections()?;
+        if sections
+            .iter()
+            .any(|(name, _)| matches!(*name, b".rocm_kpack_ref" | b".rocm_kpack_manifest"))
+        {
+            self.elsewhere("it was split off into .kpack archives");
+            return Ok(());
+        }
+        for (name, range) in sections {
+            let contents = range
+                .map(|(offset, size)| source.slice(offset, size, "a section"))
+                .transpose()?;
+            match (name, contents) {
+                (b".hip_fatbin", Some(contents)) if contents.skip_zeros()?.len() > 0 => {
+                    self.bundles(contents)?
+                }
+                (b".hip_fatbin", _) => {
+                    self.elsewhere("its .hip_fatbin section is empty, as in a debug file")
+                }
+                (b".llvm.offloading", _) => self.elsewhere(NOT_LINKED),
+                // With relocatable device code, each entry of the bundle is a section.
+                (_, Some(contents)) if name.starts_with(BUNDLE) => {
+                    self.parts.push(Part::Entry(
+                        contents,
+                        String::from_utf8_lossy(&name[BUNDLE.len()..]).into(),
+                    ));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Bundles one after another, with zeros between them.
+    fn bundles(&mut self, mut rest: Source<'a>) -> Result<()> {
+        loop {
+            rest = rest.skip_zeros()?;
+            if rest.len() == 0 {
+                return Ok(());
+            }
+            let length = self
+                .bundle(rest)
+                .map_err(|cause| format!("the bundle at byte {}: {cause}", rest.start()))?;
+            rest = rest.after(length);
+        }
+    }
+
+    /// Gives the length of the bundle that starts `source`.
+    fn bundle(&mut self, source: Source<'a>) -> Result<u64> {
+        if !source.starts_with(COMPRESSED)? {
+            let table = bundle::Table::read(&mut source.buffered(), source.len())?;
+            for Entry { offset, size, id } in table.entries {
+                self.parts
+                    .push(Part::Entry(source.slice(offset, size, "an entry")?, id));
+            }
+            return Ok(table.length);
+        }
+        match compressed::stated_length(source)? {
+            Some(length) => {
+                self.parts.push(Part::Compressed(source.slice(
+                    0,
+                    length,
+                    "its stated size",
+                )?));
+                Ok(length)
+            }
+            // The end of a version 1 bundle is found only by unpacking it.
+            None => {
+                let (found, length) = self.reader.compressed(source)?;
+                self.parts.push(Part::Done(found));
+                Ok(length)
+            }
+        }
+    }
+
+    fn elsewhere(&mut self, cause: &'static str) {
+        self.parts.push(Part::Done(vec![Found::Elsewhere(cause)]));
+    }
+}
+
+struct Reader<'a> {
+    path: &'a Path,
+    launch: &'a Launch,
+}
+
+impl Reader<'_> {
+    fn part(&self, part: &Part) -> Result<Vec<Found>> {
+        match part {
+            Part::Entry(source, id) => Ok(Vec::from_iter(self.entry(*source, id)?)),
+            Part::Compressed(source) => match self.compressed(*source) {
+                Ok((found, _)) => Ok(found),
+                Err(cause) => Err(format!("the bundle at byte {}: {cause}", source.start())),
+            },
+            Part::Done(found) => Ok(found.clone()),
+        }
+    }
+
+    fn compressed(&self, source: Source) -> Result<(Vec<Found>, u64)> {
+        let mut found = Vec::new();
+        let length = compressed::unpack(source, |bytes, id| {
+            found.extend(self.entry(Source::memory(bytes), id)?);
+            Ok(())
+        })?;
+        Ok((found, length))
+    }
+
+    fn entry(&self, source: Source, id: &str) -> Result<Option<Found>> {
+        const BITCODE: &[u8] = b"BC\xc0\xde";
+        if id.starts_with("host-") {
+            return Ok(None);
+        }
+        if id.contains("spirv") {
+            return Ok(Some(Found::Elsewhere(
+                "SPIR-V is compiled only when it is loaded",
+            )));
+        }
+        if source.starts_with(BITCODE)? {
+            return Ok(Some(Found::Elsewhere(NOT_LINKED)));
+        }
+        if !id.is_empty() && !id.contains("amdgcn") {
+            return Ok(None);
+        }
+        match code_object::read(source, id, self.path, self.launch) {
+            Ok(unit) => Ok(Some(Found::Unit(unit))),
+            Err(cause) if id.is_empty() => Err(cause),
+            Err(cause) => Err(format!("entry {}: {cause}", id.escape_debug())),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Which assembly file of a folder defines a kernel.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use walkdir::WalkDir;
+
+use crate::{Error, Options, assembly, read};
+
+/// A map from kernel name to file, built once, on first use.
+#[derive(Debug)]
+pub struct Index {
+    folder: PathBuf,
+    endings: Vec<String>,
+    recursive: bool,
+    options: Options,
+    files: OnceLock<Result<BTreeMap<String, PathBuf>, Error>>,
+}
+
+impl Index {
+    /// An index of the `.txt` files directly in `folder`. Nothing is read yet.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self {
+            folder: folder.into(),
+            endings: vec![".txt".to_owned()],
+            recursive: false,
+            options: Options::default(),
+            files: OnceLock::new(),
+        }
+    }
+
+    /// Takes the files with these endings instead, such as `s` or `.s.txt`. Case matters.
+    #[must_use]
+    pub fn endings(self, endings: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let dotted = |ending: &str| format!(".{}", ending.trim_start_matches('.'));
+        let endings = endings
+            .into_iter()
+            .map(|ending| dotted(ending.as_ref()))
+            .collect();
+        Self {
+            endings,
+            files: OnceLock::new(),
+            ..self
+        }
+    }
+
+    /// Enters sub-folders too.
+    #[must_use]
+    pub fn recursive(self, recursive: bool) -> Self {
+        Self {
+            recursive,
+            files: OnceLock::new(),
+            ..self
+        }
+    }
+
+    /// Assembles with these options. With a target, files that name another are left out.
+    #[must_use]
+    pub fn options(self, options: Options) -> Self {
+        Self {
+            options,
+            files: OnceLock::new(),
+            ..self
+        }
+    }
+
+    /// The file that defines `name`: the folder as given, joined with the file's name.
+    pub fn get(&self, name: &str) -> Result<Option<&Path>, &Error> {
+        Ok(self.files()?.get(name).map(PathBuf::as_path))
+    }
+
+    /// Every kernel's file. One bad file or duplicate name fails the whole index.
+    pub fn files(&self) -> Result<&BTreeMap<String, PathBuf>, &Error> {
+        self.files.get_or_init(|| self.build()).as_ref()
+    }
+
+    fn build(&self) -> Result<BTreeMap<String, PathBuf>, Error> {
+        let paths = self.paths()?;
+        let names = read::in_parallel(&paths, |path| self.names(path));
+        let mut files = BTreeMap::new();
+        for (path, names) in paths.into_iter().zip(names) {
+            for name in names? {
+                if let Some(first) = files.insert(name.clone(), path.clone()) {
+                    return Err(Error::Duplicate {
+                        name,
+                        first,
+                        second: path,
+                    });
+                }
+            }
+        }
+        Ok(files)
+    }
+
+    fn paths(&self) -> Result<Vec<PathBuf>, Error> {
+        // A walk would take a file for an empty folder.
+        self.folder.read_dir().map_err(Error::io(&self.folder))?;
+        let depth = if self.recursive { usize::MAX } else { 1 };
+        let mut paths = Vec::new();
+        for entry in WalkDir::new(&self.folder)
+            .min_depth(1)
+            .max_depth(depth)
+            .sort_by_file_name()
+        {
+            let entry = entry?;
+            let name = entry.file_name().as_encoded_bytes();
+            if self
+                .endings
+                .iter()
+                .any(|ending| name.ends_with(ending.as_bytes()))
+                && entry
+                    .path()
+                    .metadata()
+                    .map_err(Error::io(entry.path()))?
+                    .is_file()
+            {
+                paths.push(entry.into_path());
+            }
+        }
+        Ok(paths)
+    }
+
+    fn names(&self, path: &Path) -> Result<Vec<String>, Error> {
+        let text = read::text(path).map_err(Error::io(path))?;
+        let mut inventory = assembly::read(path, text, &self.options)?;
+        if inventory.kernels().next().is_none() {
+            return Err(Error::NoKernel {
+                path: path.to_owned(),
+            });
+        }
+        if let Some(target) = &self.options.target {
+            inventory.retain_target(target);
+        }
+        Ok(inventory
+            .kernels()
+            .map(|kernel| kernel.name.clone())
+            .collect())
+    }
+}

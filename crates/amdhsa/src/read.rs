@@ -1,0 +1,182 @@
+//! Tells what kind of file this is, and hands it to the reader for that kind.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::error::without_position;
+use crate::{Error, Form, Inventory, Kernel, Options, Unit, assembly};
+
+/// The most that is read into memory at once: a text file, a pipe or an unpacked code object.
+pub(crate) const MAX_BYTES: u64 = 2 << 30;
+
+pub(crate) const ELF: &[u8] = b"\x7fELF";
+pub(crate) const BUNDLE: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+pub(crate) const COMPRESSED: &[u8] = b"CCOB";
+pub(crate) const ARCHIVE: &[u8] = b"!<arch>\n";
+pub(crate) const THIN_ARCHIVE: &[u8] = b"!<thin>\n";
+const MAGICS: [&[u8]; 5] = [ELF, BUNDLE, COMPRESSED, ARCHIVE, THIN_ARCHIVE];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reached {
+    ByName,
+    InFolder,
+}
+
+/// Reads one file. `None` is for a file in a folder that holds no GPU code.
+pub(crate) fn file(
+    path: &Path,
+    reached: Reached,
+    options: &Options,
+) -> Result<Option<Inventory>, Error> {
+    let mut file = File::open(path).map_err(Error::io(path))?;
+    let mut contents = Vec::new();
+    (&mut file)
+        .take(BUNDLE.len() as u64)
+        .read_to_end(&mut contents)
+        .map_err(Error::io(path))?;
+    #[cfg(feature = "built-code")]
+    if is_built(&contents) && path.is_file() {
+        let inventory = crate::built::read_file(path, &file, options)?;
+        let is_other = reached == Reached::InFolder && inventory.units.is_empty();
+        return Ok((!is_other).then(|| noting_emptiness(path, inventory)));
+    }
+    let marks: &[&str] = match path.extension().and_then(|ending| ending.to_str()) {
+        Some("co" | "hsaco" | "hipfb") if !is_built(&contents) => {
+            return Err(Error::invalid(
+                path,
+                "it is neither a code object nor an offload bundle",
+            ));
+        }
+        _ if reached == Reached::ByName => &[],
+        Some("s" | "S" | "asm" | "amdgcn") => &[".amdhsa_", ".amdgpu_", ".include", ".INCLUDE"],
+        Some("txt") => &[".amdhsa_kernel"],
+        _ => return Ok(None),
+    };
+    read_rest(&mut file, &mut contents).map_err(Error::io(path))?;
+    if marks.is_empty() {
+        return bytes(path, contents, options).map(Some);
+    }
+    let text = decode(contents);
+    if !marks.iter().any(|mark| text.contains(mark)) {
+        return Ok(None);
+    }
+    assembly::read(path, text, options).map(Some)
+}
+
+pub(crate) fn bytes(path: &Path, contents: Vec<u8>, options: &Options) -> Result<Inventory, Error> {
+    let inventory = if is_built(&contents) {
+        #[cfg(not(feature = "built-code"))]
+        return Err(Error::invalid(
+            path,
+            "built code needs the `built-code` feature",
+        ));
+        #[cfg(feature = "built-code")]
+        crate::built::read_memory(path, &contents, options)?
+    } else {
+        let text = decode(contents);
+        if text.trim_start().starts_with(['[', '{']) {
+            saved_list(path, &text)?
+        } else {
+            assembly::read(path, text, options)?
+        }
+    };
+    Ok(noting_emptiness(path, inventory))
+}
+
+/// A file that ends within a magic number counts, so that it is reported as truncated.
+fn is_built(head: &[u8]) -> bool {
+    !head.is_empty()
+        && MAGICS
+            .iter()
+            .any(|magic| head.starts_with(magic) || magic.starts_with(head))
+}
+
+fn noting_emptiness(path: &Path, mut inventory: Inventory) -> Inventory {
+    if inventory.kernels().next().is_none() {
+        inventory
+            .warnings
+            .push(format!("{}: it holds no AMD GPU kernel", path.display()));
+    }
+    inventory
+}
+
+fn saved_list(path: &Path, text: &str) -> Result<Inventory, Error> {
+    let kernels: Vec<Kernel> = serde_json::from_str(text).map_err(|error| {
+        let cause = format!("not a saved list of kernels: {}", without_position(&error));
+        Error::Text {
+            path: path.to_owned(),
+            line: error.line(),
+            cause,
+        }
+    })?;
+    let mut units: Vec<Unit> = Vec::new();
+    for kernel in kernels {
+        match units.last_mut() {
+            Some(unit) if unit.target == kernel.target => unit.kernels.push(kernel),
+            _ => {
+                let unit = Unit::new(path, Form::SavedList, kernel.target.clone());
+                units.push(Unit {
+                    kernels: vec![kernel],
+                    ..unit
+                });
+            }
+        }
+    }
+    Ok(Inventory {
+        units,
+        ..Inventory::default()
+    })
+}
+
+/// A whole text file.
+pub(crate) fn text(path: &Path) -> io::Result<String> {
+    let mut contents = Vec::new();
+    read_rest(&mut File::open(path)?, &mut contents)?;
+    Ok(decode(contents))
+}
+
+fn read_rest(file: &mut File, contents: &mut Vec<u8>) -> io::Result<()> {
+    let size = file.metadata()?.len();
+    if size <= MAX_BYTES {
+        contents.try_reserve_exact(size as usize)?;
+        file.take(MAX_BYTES + 1).read_to_end(contents)?;
+    }
+    if size.max(contents.len() as u64) > MAX_BYTES {
+        return Err(io::Error::other(format!(
+            "it is over the limit of {} GiB",
+            MAX_BYTES >> 30
+        )));
+    }
+    Ok(())
+}
+
+/// Text whose lines all end in `\n`.
+fn decode(contents: Vec<u8>) -> String {
+    let text = match encoding_rs::UTF_8.decode(&contents).0 {
+        // Nothing changed, so the buffer need not be copied.
+        Cow::Borrowed(same) if same.len() == contents.len() => {
+            String::from_utf8(contents).unwrap_or_default()
+        }
+        changed => changed.into_owned(),
+    };
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => text.replace("\r\n", "\n").replace('\r', "\n"),
+        None => text,
+    }
+}
+
+/// Maps in order, and starts no thread for a single item.
+pub(crate) fn in_parallel<T: Sync, R: Send>(
+    items: &[T],
+    map: impl Fn(&T) -> R + Send + Sync,
+) -> Vec<R> {
+    match items {
+        [] | [_] => items.iter().map(map).collect(),
+        // Items differ widely in cost.
+        _ => items.par_iter().with_max_len(1).map(map).collect(),
+    }
+}
