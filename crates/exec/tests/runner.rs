@@ -1,0 +1,160 @@
+//! Programs are run, measured and ended as the front page says.
+
+use std::fs;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use benchforge_exec::{Cancel, Captured, Command, Error, Input, Outcome, Runner, Status};
+
+fn shell(script: &str, folder: &Path) -> Command {
+    let mut command = Command::new(["sh", "-c", script]);
+    command.folder = Some(folder.into());
+    command
+}
+
+fn run(script: &str) -> Outcome {
+    Runner::new().run(&shell(script, Path::new("."))).unwrap()
+}
+
+fn wait_until(condition: impl Fn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !condition() {
+        assert!(Instant::now() < deadline, "it never happened");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+fn wait_for_death(pid_file: &Path) {
+    let stat = format!(
+        "/proc/{}/stat",
+        fs::read_to_string(pid_file).unwrap().trim()
+    );
+    wait_until(|| fs::read_to_string(&stat).map_or(true, |stat| stat.contains(") Z")));
+}
+
+/// Runs a script that ends by writing `pid`, and cancels it then.
+fn cancel_when_ready(script: &str, folder: &Path) {
+    let cancel = Cancel::new().unwrap();
+    let mut runner = Runner::with_cancel(cancel.clone());
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            wait_until(|| fs::read(folder.join("pid")).is_ok_and(|pid| !pid.is_empty()));
+            cancel.trigger(2);
+        });
+        assert_eq!(
+            runner.run(&shell(script, folder)).unwrap().status,
+            Status::Cancelled
+        );
+    });
+    wait_for_death(&folder.join("pid"));
+    assert_eq!(
+        runner.run(&shell("touch late", folder)).unwrap().status,
+        Status::Cancelled
+    );
+    assert!(!folder.join("late").exists());
+}
+
+#[test]
+fn status_and_both_streams_come_back() {
+    let outcome = run("echo out; echo err >&2; exit 7");
+    assert_eq!(outcome.status, Status::Exited(7));
+    assert_eq!(
+        [outcome.stdout.text(), outcome.stderr.text()],
+        ["out\n", "err\n"]
+    );
+    assert_eq!(run("kill -s SEGV $$").status, Status::Signaled(11));
+}
+
+#[test]
+fn input_and_variables_reach_the_program() {
+    let mut command = Command::new(["sh", "-c", "cat; echo $SET ${HOME:-unset}"]);
+    command.stdin = Input::Bytes(b"in ".into());
+    command
+        .set_env("SET", "a b")
+        .env
+        .push(("HOME".into(), None));
+    assert_eq!(
+        Runner::new().run(&command).unwrap().stdout.text(),
+        "in a b unset\n"
+    );
+    assert_eq!(
+        command.to_string(),
+        "SET='a b' sh -c 'cat; echo $SET ${HOME:-unset}'"
+    );
+}
+
+#[test]
+fn a_missing_program_is_named() {
+    let error = Runner::new()
+        .run(&Command::new(["./no-such-program"]))
+        .unwrap_err();
+    assert!(matches!(error, Error::Start { .. }));
+    assert!(error.to_string().contains("./no-such-program"));
+}
+
+#[test]
+fn endless_output_keeps_its_start_and_its_end() {
+    let stdout = run("echo first; head -c 100000000 /dev/zero; echo last").stdout;
+    assert!(stdout.truncated && stdout.bytes.len() <= Captured::LIMIT);
+    assert!(stdout.bytes.starts_with(b"first\n") && stdout.bytes.ends_with(b"last\n"));
+}
+
+#[test]
+fn peak_memory_is_each_programs_own() {
+    let mut runner = Runner::new();
+    let mut peak = |argv: &[&str]| runner.run(&Command::new(argv)).unwrap().peak_memory;
+    assert!(peak(&["python3", "-c", "b'x' * 200_000_000"]) > 200_000_000);
+    assert!(peak(&["true"]) < 150_000_000);
+}
+
+#[test]
+fn a_background_process_delays_nothing_and_ends_with_the_runner() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut runner = Runner::new();
+    let outcome = runner
+        .run(&shell(
+            "sleep 600 & echo $! > pid; echo done",
+            folder.path(),
+        ))
+        .unwrap();
+    assert_eq!(outcome.stdout.text(), "done\n");
+    drop(runner);
+    wait_for_death(&folder.path().join("pid"));
+}
+
+#[test]
+fn a_timeout_leaves_the_runner_usable() {
+    let mut runner = Runner::new();
+    let mut hang = Command::new(["sleep", "600"]);
+    hang.timeout = Some(Duration::from_millis(20));
+    assert_eq!(
+        runner.run(&hang).unwrap().status,
+        Status::TimedOut(Duration::from_millis(20))
+    );
+    assert!(
+        runner
+            .run(&Command::new(["true"]))
+            .unwrap()
+            .status
+            .is_success()
+    );
+}
+
+#[test]
+fn a_grandchild_gets_term_and_time_to_clean_up() {
+    let folder = tempfile::tempdir().unwrap();
+    let script =
+        "sh -c 'trap \"sleep 0.1; : > clean; exit\" TERM; sleep 600 & echo $$ > pid; wait' & wait";
+    cancel_when_ready(script, folder.path());
+    assert!(folder.path().join("clean").exists());
+}
+
+#[test]
+fn what_ignores_term_or_leaves_the_group_is_ended_too() {
+    for script in [
+        "trap '' TERM; echo $$ > pid; sleep 600",
+        "setsid sh -c 'echo $$ > pid; sleep 600' & wait",
+    ] {
+        cancel_when_ready(script, tempfile::tempdir().unwrap().path());
+    }
+}
