@@ -4,3 +4,4 @@ pub mod command;
 pub mod command_line;
 pub mod drivers;
 pub mod google_benchmark;
+pub mod mbr;

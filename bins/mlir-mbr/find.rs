@@ -1,0 +1,88 @@
+//! What listing and measuring share: settings, imports, and messages about what was found.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use benchforge::run::cancel_on_signals;
+use benchforge::{Exit, UsageError, output};
+use benchforge_discovery::Config;
+use benchforge_exec::Runner;
+use benchforge_harness::mbr::{Importer, ListedFile, Listing, Selection};
+
+use crate::args::Args;
+
+/// The flags, over `config.ini`, over the defaults.
+pub fn config(args: &Args, selection: &Selection) -> Result<Config> {
+    let beside = Some(selection.folder().join("config.ini")).filter(|path| path.is_file());
+    let path = args.config.as_ref().or(beside.as_ref());
+    path.inspect(|path| tracing::info!("reading {}", path.display()));
+    let mut config = path.map(Config::read).transpose()?.unwrap_or_default();
+    config.warnings.iter().for_each(output::warn);
+    let prefixes = &mut config.prefixes;
+    args.filename_prefix
+        .iter()
+        .for_each(|prefix| prefixes.filename.clone_from(prefix));
+    args.function_prefix
+        .iter()
+        .for_each(|prefix| prefixes.function.clone_from(prefix));
+    Ok(config)
+}
+
+/// The words that start a Python: a path, whatever it holds, or else a command as in a shell.
+pub fn python_words(python: &str) -> Result<Vec<String>> {
+    if Path::new(python).is_file() {
+        return Ok(vec![python.into()]);
+    }
+    let words = shlex::split(python).filter(|words| !words.is_empty());
+    Ok(words.ok_or_else(|| UsageError(format!("`{python}` is no program or command")))?)
+}
+
+/// Imports the files that are `wanted`.
+pub fn import(
+    listing: &mut Listing,
+    python: &[String],
+    timeout: Duration,
+    wanted: fn(&ListedFile) -> bool,
+) -> Result<()> {
+    if listing.files.iter().any(wanted) {
+        let runner = &mut Runner::with_cancel(cancel_on_signals()?);
+        listing.import(
+            &mut Importer {
+                python,
+                timeout,
+                runner,
+            },
+            wanted,
+        )?;
+    }
+    Ok(())
+}
+
+/// Says what the listings pass over, which is a failure if that is a whole folder.
+pub fn check(listings: &[&Listing]) -> Result<Exit> {
+    let Some(listing) = listings.last() else {
+        return Ok(Exit::Yes);
+    };
+    for file in &listing.files {
+        for name in &file.callables {
+            let path = file.path.display();
+            output::warn(format_args!(
+                "{path}::{name} is left out: it is callable, but not a plain function"
+            ));
+        }
+    }
+    if listings.iter().all(|listing| listing.is_empty()) {
+        let path = listing.selection.path.display();
+        match &listing.selection.function {
+            Some(function) => bail!("{path} has no benchmark named {function}"),
+            None => output::warn(format_args!("{path} has no benchmarks")),
+        }
+    }
+    listing.unreadable.iter().for_each(output::error);
+    Ok(if listing.unreadable.is_empty() {
+        Exit::Yes
+    } else {
+        Exit::Failed
+    })
+}

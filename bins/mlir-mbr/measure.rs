@@ -1,0 +1,122 @@
+//! Running the benchmarks, and what follows: the LNT report, or verdicts.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use benchforge::run::{Defaults, Ran};
+use benchforge::verdict::{self, Format};
+use benchforge::{Exit, UsageError, output};
+use benchforge_discovery::Stats;
+use benchforge_harness::mbr::{Limits, ListedFile, Listing, LntReport, Suite, cut_short};
+use benchforge_results::{Results, Variant};
+use benchforge_sweep::Event;
+use ureq::http::Uri;
+
+use crate::args::Args;
+use crate::{find, submit};
+
+const TIMEOUT: Duration = Duration::from_secs(600);
+const DEFAULT_URL: &str = "http://localhost:8000/db_default/v4/nts/submitRun";
+
+pub fn measure(args: &Args, text: &Listing, stats: Stats) -> Result<Exit> {
+    if args.stop_on_error && args.run.keep_going {
+        bail!(UsageError(
+            "--stop_on_error and --keep-going contradict each other".into()
+        ));
+    }
+    if args.baseline.is_none() && matches!(args.format, Format::Markdown | Format::Csv) {
+        bail!(UsageError(
+            "that --format needs --baseline; the LNT report is JSON".into()
+        ));
+    }
+    let timeout = args.run.timeout.unwrap_or(TIMEOUT);
+    let pythons = pythons(args, text, timeout)?;
+    let found = find::check(
+        &pythons
+            .iter()
+            .map(|(_, listing)| listing)
+            .collect::<Vec<_>>(),
+    )?;
+    let suite = Suite::new(pythons, Limits::new(stats, timeout));
+
+    let defaults = Defaults {
+        keep_going: !args.stop_on_error,
+        timeout: Some(TIMEOUT),
+        ..Defaults::default()
+    };
+    let exits = match args.run.run(&suite, defaults, &relay)? {
+        Ran::Ended(exit) => [exit, Exit::Yes, found],
+        Ran::Measured { results, folder } => {
+            let answer = match args.baseline {
+                Some(_) => verdict::conclude(&results, args.format, folder.as_deref())?,
+                None if results.failures().next().is_some() || !results.gaps.is_empty() => {
+                    Exit::Failed
+                }
+                None => Exit::Yes,
+            };
+            [report(args, &results, folder.as_deref())?, answer, found]
+        }
+    };
+    Ok(exits
+        .into_iter()
+        .find(|&exit| exit != Exit::Yes)
+        .unwrap_or(Exit::Yes))
+}
+
+/// Each Python, with the benchmarks that it finds.
+fn pythons(args: &Args, text: &Listing, timeout: Duration) -> Result<Vec<(Variant, Listing)>> {
+    let named = match &args.baseline {
+        Some(baseline) => vec![("baseline", baseline), ("candidate", &args.python)],
+        None => vec![(args.python.as_str(), &args.python)],
+    };
+    let wanted = if args.run.dry_run {
+        ListedFile::is_undecided
+    } else {
+        |_: &_| true
+    };
+    let list = |(name, python): (&str, &String)| {
+        let variant = benchforge_sweep::variant(name, find::python_words(python)?)?;
+        let mut listing = text.clone();
+        find::import(&mut listing, &variant.command, timeout, wanted)?;
+        Ok((variant, listing))
+    };
+    named.into_iter().map(list).collect()
+}
+
+/// Passes on what a benchmark printed, and says if its sampling was cut short.
+fn relay(event: &Event) {
+    match event {
+        Event::Ended { process, .. } if !process.stderr.bytes.is_empty() => {
+            output::note(process.stderr.text().trim_end());
+        }
+        Event::Recorded {
+            case, measurement, ..
+        } if measurement.round == 1 => {
+            if let Some(limit) = cut_short(measurement) {
+                output::warn(format_args!("{case} stopped at {limit}"));
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Prints or posts the report. Beside verdicts it is only posted, and only to a given URL.
+fn report(args: &Args, results: &Results, folder: Option<&Path>) -> Result<Exit> {
+    let (Some(machine), Some(revision)) = (&args.machine, &args.revision) else {
+        return Ok(Exit::Yes);
+    };
+    if args.baseline.is_some() && (args.result_stdout || args.url.is_none()) {
+        output::note(
+            "With --baseline, the LNT report is not printed, and is posted only to a --url.",
+        );
+        return Ok(Exit::Yes);
+    }
+    let report = LntReport::new(results, machine, revision);
+    if args.result_stdout {
+        output::print(|out| report.write(out))?;
+        return Ok(Exit::Yes);
+    }
+    let url = args.url.clone().unwrap_or(Uri::from_static(DEFAULT_URL));
+    submit::submit(&report, &url, folder.unwrap_or(Path::new(".")))
+}

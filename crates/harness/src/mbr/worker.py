@@ -1,0 +1,192 @@
+"""Lists or measures Python benchmarks for mlir-mbr. It needs Python 3.7 or later.
+
+    list PREFIX TIMEOUT [LEVELS FILE]...
+    run LEVELS FILE FUNCTION MAX_SAMPLES MAX_TIME_NS MAX_WALL_TIME_NS
+
+Replies are `mbr KEY TEXT` lines on stdout. What benchmarks print goes to stderr.
+"""
+
+from __future__ import annotations
+
+import sys
+
+# The working folder must not shadow the standard library.
+if sys.path[:1] == [""]:
+    del sys.path[0]
+
+import atexit
+import faulthandler
+import importlib.machinery
+import importlib.util
+import operator
+import os
+import time
+from types import FunctionType, ModuleType
+
+REPLIES = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace")
+
+
+class ProtocolError(Exception):
+    """A benchmark did not keep to the compiler/runner protocol."""
+
+
+def reply(key: str, text: object = "") -> None:
+    print(f"\nmbr {key} {text}", file=REPLIES, flush=True)
+
+
+def fail(error: BaseException, path: str) -> None:
+    """Replies with the cause, and the last line of `path` that led to it."""
+    trace, where = error.__traceback__, path
+    while trace and trace.tb_frame.f_globals is globals():
+        trace = trace.tb_next
+    if trace:
+        sys.excepthook(type(error), error.with_traceback(trace), trace)
+    while trace:
+        if trace.tb_frame.f_code.co_filename == os.path.abspath(path):
+            where = f"{path}:{trace.tb_lineno}"
+        trace = trace.tb_next
+    kind = "" if isinstance(error, ProtocolError) else f"{type(error).__name__}: "
+    reply("error", " ".join(f"{where}: {kind}{error}".splitlines()).rstrip(": "))
+
+
+def is_taken(name: str, path: str) -> bool:
+    """Whether `name` means a module other than the file at `path`."""
+    if name in sys.modules:
+        return getattr(sys.modules[name], "__file__", None) != path
+    found = None if "." in name else importlib.util.find_spec(name)
+    return found is not None and found.origin not in (path, None)
+
+
+def execute(package: str, stem: str, path: str, folder: str = "") -> ModuleType:
+    """Imports exactly this file, or the package `folder`, without hiding a module."""
+    name = package + stem.replace(".", "_")
+    while is_taken(name, path):
+        name += "_"
+    if name in sys.modules:
+        return sys.modules[name]
+    loader = importlib.machinery.SourceFileLoader(name, path)
+    spec = importlib.machinery.ModuleSpec(name, loader, origin=path)
+    spec.has_location = True
+    spec.submodule_search_locations = [folder] if folder else None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    if not folder or os.path.exists(path):
+        exec(loader.source_to_code(loader.get_data(path), path), vars(module))  # noqa: S102
+    return module
+
+
+def load(path: str, levels: int) -> ModuleType:
+    """Imports a file; inside its packages if it has relative imports."""
+    sys.argv = [path]
+    path = os.path.abspath(path)
+    root = os.path.dirname(path)
+    packages: list[str] = []
+    while root != os.path.dirname(root) and (
+        len(packages) < levels or os.path.exists(os.path.join(root, "__init__.py"))
+    ):
+        packages.insert(0, root)
+        root = os.path.dirname(root)
+    sys.path += [os.path.dirname(path), root] if packages else [root]
+    package = ""
+    for folder in packages if levels else []:
+        init = os.path.join(folder, "__init__.py")
+        package = (
+            execute(package, os.path.basename(folder), init, folder).__name__ + "."
+        )
+    return execute(package, os.path.splitext(os.path.basename(path))[0], path)
+
+
+def describe(path: str, levels: int, prefix: str) -> None:
+    module = load(path, levels)
+    for name in dir(module):
+        value = getattr(module, name, None) if name.startswith(prefix) else None
+        if isinstance(value, FunctionType):
+            if not name.isprintable():
+                raise ProtocolError(f"the name {name!r} cannot be printed")
+            reply("function", name)
+        elif callable(value) and not isinstance(value, type):
+            reply("callable", name)
+    reply("done")
+
+
+def list_files(prefix: str, timeout: str, *files: str) -> None:
+    """Imports each file in a process of its own, so that none affects another."""
+    for levels, path in zip(files[::2], files[1::2]):
+        reply("file")
+        start = time.monotonic()
+        child = os.fork()
+        if child == 0:
+            try:
+                faulthandler.dump_traceback_later(float(timeout), exit=True)
+                try:
+                    describe(path, int(levels), prefix)
+                except BaseException as error:  # noqa: BLE001
+                    fail(error, path)
+                atexit._run_exitfuncs()
+                sys.stdout.flush()
+            finally:
+                os._exit(0)
+        status = os.waitpid(child, 0)[1]
+        reply(
+            "status", "late" if time.monotonic() - start >= float(timeout) else status
+        )
+
+
+def nanoseconds(value: object) -> int:
+    """Takes any integer, such as NumPy's. A fraction would likely be seconds."""
+    number = -1
+    if isinstance(value, float) and value.is_integer():
+        number = int(value)
+    elif not isinstance(value, bool) and hasattr(value, "__index__"):
+        number = operator.index(value)
+    if not 0 <= number < 1 << 63:
+        wanted = "a whole number of nanoseconds below 2**63"
+        raise ProtocolError(f"the runner returned {value!r:.80}, not {wanted}")
+    return number
+
+
+def measure(module: ModuleType, name: str, count: int, total: int, wall: int) -> None:
+    reply("stage", "setup")
+    if not isinstance(getattr(module, name, None), FunctionType):
+        raise ProtocolError(f"there is no function {name}")
+    made = getattr(module, name)()
+    if hasattr(made, "runner") and not hasattr(made, "__iter__"):
+        made = getattr(made, "compiler", None), made.runner
+    try:
+        compiler, runner = made
+    except (TypeError, ValueError) as error:
+        raise ProtocolError(f"{name} must return (compiler, runner): {error}") from None
+
+    clock, arguments = time.perf_counter_ns, []
+    if compiler:
+        reply("stage", "compiler")
+        start = clock()
+        arguments.append(compiler())
+        reply("compiled", clock() - start)
+
+    reply("stage", "runner")
+    samples, deadline = [], clock() + wall
+    for _ in range(count):
+        sample = runner(*arguments)
+        if type(sample) is not int or sample >> 63:
+            sample = nanoseconds(sample)
+        samples.append(sample)
+        total -= sample
+        if total <= 0 or clock() >= deadline:
+            break
+    reply("samples", samples)
+
+
+def run(levels: str, path: str, name: str, *limits: str) -> None:
+    faulthandler.enable()
+    try:
+        reply("stage", "import")
+        measure(load(path, int(levels)), name, *map(int, limits))
+    except BaseException as error:  # noqa: BLE001
+        fail(error, path)
+
+
+if __name__ == "__main__":
+    # multiprocessing would try to run "<stdin>" again in each of its children.
+    globals().pop("__file__", None)
+    os.dup2(2, 1)
+    (list_files if sys.argv[1] == "list" else run)(*sys.argv[2:])
