@@ -1,6 +1,5 @@
 //! The flags that say what to read and how, which `list` and `run` share.
 
-use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
@@ -57,6 +56,10 @@ struct Timing {
 }
 
 impl Input {
+    pub fn reads_stdin(&self) -> bool {
+        self.files.iter().any(|file| file == "-")
+    }
+
     /// Gathers the distinct problems of all files, rewritten for `target`.
     pub fn workload(&self, target: Target, notes: &mut Notes) -> Result<Workload, ReadError> {
         let mut workload = Workload::default();
@@ -164,7 +167,7 @@ impl Input {
 
     fn open(&self, file: &Path) -> Result<Source<'static>, ReadError> {
         if file == "-" {
-            Ok(Source::new("<stdin>", io::stdin()))
+            Ok(Source::new("<stdin>", benchforge::run::stdin()))
         } else {
             Source::open(file, &self.search_dir)
         }

@@ -46,6 +46,9 @@ pub struct Args {
 pub fn run(args: &Args, verbose: bool) -> Result<Exit> {
     let variants = args.variants()?;
     let mut notes = Notes::new(verbose);
+    if args.input.reads_stdin() {
+        args.run.save_stdin()?;
+    }
     let mut workload = args.input.workload(args.target(&variants)?, &mut notes)?;
     let is_sound = notes.conclude();
     if args.no_verify {

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use benchforge_results::Shard;
 
+use super::SlurmFlags;
+
 /// How, where and how often things are run.
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Run flags", about = None, long_about = None)]
@@ -45,6 +47,9 @@ pub struct RunFlags {
     /// Run only part I of N, counted from 1, into the shared folder --out
     #[arg(long, value_name = "I/N", requires = "out")]
     pub shard: Option<Shard>,
+    /// The flags for a cluster.
+    #[command(flatten)]
+    pub slurm: SlurmFlags,
 }
 
 /// Reads a positive number of seconds.

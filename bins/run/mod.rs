@@ -3,6 +3,7 @@
 mod flags;
 mod progress;
 mod signals;
+mod slurm;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -13,6 +14,7 @@ use benchforge_sweep::{self as sweep, Event, Gpu, Harness, Options};
 
 pub use flags::{RunFlags, seconds};
 pub use signals::cancel_on_signals;
+pub use slurm::{SlurmFlags, stdin};
 
 use crate::{Exit, UsageError, output};
 use progress::Reporter;
@@ -56,11 +58,12 @@ impl RunFlags {
         defaults: Defaults,
         observe: &(dyn Fn(&Event) + Sync),
     ) -> Result<Ran> {
+        self.check_slurm()?;
         let mut options = self.options(harness, defaults)?;
         if self.dry_run {
             return print_jobs(harness, &options);
         }
-        if options.folder.is_none() && defaults.keep_results {
+        if options.folder.is_none() && (defaults.keep_results || self.tasks_to_submit().is_some()) {
             options.folder = Some(new_folder()?);
         }
         let cancel = cancel_on_signals()?;
@@ -75,6 +78,15 @@ impl RunFlags {
             results.map_err(with_advice)
         };
         let results = match (&options.folder, self.shards_to_gather(&options)?) {
+            (Some(folder), _) if let Some(count) = self.tasks_to_submit() => {
+                if !self.submit(harness, &options, folder, count, &cancel)? {
+                    return Ok(Ran::Ended(Exit::Yes));
+                }
+                match cancel.signal() {
+                    Some(_) => Results::default(),
+                    None => sweep::read_folder(harness, folder)?,
+                }
+            }
             (Some(folder), Some(count)) => {
                 for index in (1..=count).take_while(|_| cancel.signal().is_none()) {
                     let mut part = options.clone();
@@ -126,7 +138,13 @@ impl RunFlags {
         options.timeout = self.timeout.or(defaults.timeout);
         options.retries = self.retries;
         options.keep_going = self.keep_going || defaults.keep_going;
-        options.gpus = Gpu::select(&self.gpus, |name| std::env::var(name).ok())
+        // A mask of this machine says nothing about a Slurm task's.
+        let variable = |name: &str| {
+            std::env::var(name)
+                .ok()
+                .filter(|_| self.tasks_to_submit().is_none())
+        };
+        options.gpus = Gpu::select(&self.gpus, variable)
             .map_err(|error| UsageError(format!("--gpus: {error}")))?;
         options.shard = self.shard;
         options.invocation = std::env::args_os()

@@ -110,12 +110,21 @@ impl<'a> Reporter<'a> {
                 .mul_f64(rounds_left as f64 / rounds_done as f64);
             line = format!("{line}, about {} left", HumanDuration(left));
         }
+        self.show_line(line, rounds_done, rounds_done + rounds_left);
+    }
+
+    pub(super) fn show_line(&self, line: String, done: u64, all: u64) {
         if self.bar.is_hidden() {
             output::note(line);
         } else {
-            self.bar.set_length(rounds_done + rounds_left);
-            self.bar.set_position(rounds_done);
+            self.bar.set_length(all);
+            self.bar.set_position(done);
             self.bar.set_message(line);
         }
+    }
+
+    /// Lets `print` write to stderr without tearing the bar.
+    pub(super) fn aside(&self, print: impl FnOnce()) {
+        self.bar.suspend(print);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use benchforge_commands::case_file::{self, Command, ErrorKind, Sweep, Variables};
 use proptest::prelude::*;
@@ -31,12 +32,12 @@ fn errors(bytes: &[u8], variables: &Variables) -> Vec<String> {
     errors.iter().map(ToString::to_string).collect()
 }
 
-fn words(text: &str) -> Vec<String> {
+fn words(text: &str) -> Arc<[String]> {
     text.split(' ').map(String::from).collect()
 }
 
 fn sweep(text: &str) -> Sweep {
-    Sweep::parse(&words(text)).unwrap().unwrap()
+    Sweep::parse(words(text)).unwrap().unwrap()
 }
 
 #[test]
@@ -50,7 +51,7 @@ fn the_device_is_one_literal_word_and_only_under_its_own_name() {
         &variables,
     );
     assert_eq!(
-        command.args,
+        *command.args,
         [
             "-d",
             "1 *",
@@ -125,7 +126,7 @@ fn data_that_is_not_there_is_an_error_but_an_output_is_not() {
         .map(|word| format!("case.json:1: no file matches `{word}`"))
     );
     assert_eq!(
-        command("--label what?", &variables).args,
+        *command("--label what?", &variables).args,
         ["--label", "what?"]
     );
 }
@@ -191,7 +192,7 @@ fn byte_order_marks_are_understood() {
     let utf16 = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [text.as_bytes().to_vec(), utf16] {
         let commands = case_file::parse("c".as_ref(), &bytes, &variables(None)).unwrap();
-        assert_eq!(commands[0].args, ["-f", "é"]);
+        assert_eq!(*commands[0].args, ["-f", "é"]);
     }
 }
 
@@ -206,7 +207,7 @@ fn sweeps_that_would_crash_or_never_end_are_refused() {
         "--bench-x -m 1 --bench-n 0",
         &huge,
     ] {
-        assert!(Sweep::parse(&words(entry)).is_err(), "{entry}");
+        assert!(Sweep::parse(words(entry)).is_err(), "{entry}");
     }
     let warnings = command("--alpha 1 -1 --beta -2 --bench-x -m 1", &variables(None)).warnings;
     assert_eq!(
@@ -304,7 +305,7 @@ proptest! {
         let whole = sweep(&options.collect::<Vec<_>>().join(" "));
         let samples: Vec<_> = picks.iter().map(|pick| pick.index(whole.samples())).collect();
         let part = whole.part(samples.iter().copied());
-        let job = Sweep::parse(&part.args("o")).unwrap().unwrap();
+        let job = Sweep::parse(part.args("o").into()).unwrap().unwrap();
         prop_assert_eq!(job.samples(), part.samples());
         for sample in samples {
             prop_assert_eq!(job.sample_args(part.position(sample).unwrap()), whole.sample_args(sample));

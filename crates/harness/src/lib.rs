@@ -5,3 +5,4 @@ pub mod command_line;
 pub mod drivers;
 pub mod google_benchmark;
 pub mod mbr;
+pub mod rocsparse;

@@ -69,6 +69,21 @@ pub fn read_header(folder: &Path) -> Result<Option<Header>, Error> {
     Ok(None)
 }
 
+/// What one shard has measured and whether that is all, or `None` if it has not begun.
+pub fn read_shard(folder: &Path, shard: Shard) -> Result<Option<(Results, bool)>, Error> {
+    let path = journal_path(folder, Some(shard));
+    if !path.exists() {
+        return Ok(None);
+    }
+    let mut lines = open(&path)?;
+    let replay = lines
+        .header()?
+        .map(|header| lines.replay(header, IndexMap::new()));
+    Ok(replay
+        .transpose()?
+        .map(|replay| (replay.results, replay.finished)))
+}
+
 /// Reads and merges the journals of one run. `source` is where the user pointed.
 pub(crate) fn read_journals(source: &Path, paths: &[PathBuf]) -> Result<Results, Error> {
     let mut merged = Results::default();

@@ -8,6 +8,7 @@ mod harness;
 mod identity;
 mod ledger;
 mod plan;
+pub mod slurm;
 mod sweep;
 mod worker;
 
@@ -41,6 +42,9 @@ pub enum Error {
     /// Two cases or two variants have one name, so their records could not be told apart.
     #[error("`{0}` names more than one case or variant")]
     DuplicateName(String),
+    /// Slurm could not be used.
+    #[error(transparent)]
+    Slurm(#[from] slurm::Error),
     /// The GPUs that were asked for cannot be used.
     #[error("{0}")]
     Gpus(String),

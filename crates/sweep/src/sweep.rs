@@ -207,7 +207,9 @@ pub fn read_folder(harness: &dyn Harness, folder: &Path) -> Result<Results, Erro
 }
 
 /// Every case, without measurements, at the position that is its number.
-fn planned_cases(harness: &dyn Harness) -> Result<IndexMap<String, Vec<Measurement>>, Error> {
+pub(crate) fn planned_cases(
+    harness: &dyn Harness,
+) -> Result<IndexMap<String, Vec<Measurement>>, Error> {
     let mut variants = HashSet::new();
     if let Some(twin) = harness
         .variants()

@@ -32,7 +32,7 @@ pub use outputs::separate_outputs;
 pub use sweep::{Part, Sweep};
 
 /// The size of the largest case file that is read.
-pub const MAX_BYTES: u64 = 16 << 20;
+pub const MAX_BYTES: u64 = 128 << 20;
 /// The most samples that one command may sweep.
 pub const MAX_SAMPLES: usize = 10_000_000;
 
@@ -47,7 +47,7 @@ pub struct Command {
     /// The entry as written, with the device filled in.
     pub text: String,
     /// The arguments, with variables and wildcards expanded. None is empty.
-    pub args: Vec<String>,
+    pub args: Arc<[String]>,
     /// What the arguments sweep, if `--bench-x` is among them.
     pub sweep: Option<Sweep>,
     /// What will run, but hardly as its author meant.
@@ -115,8 +115,8 @@ impl Command {
         variables: &Variables,
     ) -> Result<Self, Vec<ErrorKind>> {
         let mut warnings = Vec::new();
-        let args = expand::arguments(entry, variables, &mut warnings)?;
-        let sweep = Sweep::parse(&args).map_err(|fault| vec![fault])?;
+        let args = Arc::from(expand::arguments(entry, variables, &mut warnings)?);
+        let sweep = Sweep::parse(Arc::clone(&args)).map_err(|fault| vec![fault])?;
         warnings.extend(sweep.iter().flat_map(Sweep::warnings));
         let text = expand::with_device(entry, &variables.device);
         Ok(Self {

@@ -50,8 +50,8 @@ pub fn separate_outputs(commands: &mut [Command]) -> Vec<(usize, String)> {
             while !taken.insert(identities.of(labelled(&old, &label).as_ref())) {
                 label.push('_');
             }
-            command.args = sweep.args(&labelled(&old, &label));
-            command.sweep = Sweep::parse(&command.args).ok().flatten();
+            command.args = sweep.args(&labelled(&old, &label)).into();
+            command.sweep = Sweep::parse(command.args.clone()).ok().flatten();
             renamed.push((index, old));
         }
     }

@@ -1,10 +1,13 @@
 //! The product of option values that `--bench-x` makes `rocsparse-bench` walk.
 
+use std::sync::Arc;
+
 use super::{ErrorKind, MAX_SAMPLES};
 
 const X: &str = "--bench-x";
 const OUTPUT: &str = "--bench-o";
 const RUNS: &str = "--bench-n";
+const TABLES: &str = "--bench-std";
 const DEFAULT_OUTPUT: &str = "a.json";
 
 /// The samples of one command, numbered as its result file lists them.
@@ -13,16 +16,18 @@ const DEFAULT_OUTPUT: &str = "a.json";
 /// from the left.
 #[derive(Clone, Debug)]
 pub struct Sweep {
+    args: Arc<[String]>,
     items: Vec<Item>,
     /// The items that vary: X, then each Y.
-    axes: Vec<usize>,
+    axes: Vec<Item>,
 }
 
-#[derive(Clone, Debug)]
+/// An argument, by its position, and how many of those after it are its values.
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Item {
     role: Role,
-    word: String,
-    values: Vec<String>,
+    at: usize,
+    values: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,59 +42,59 @@ enum Role {
 
 impl Sweep {
     /// Reads arguments as `rocsparse-bench` does. Without `--bench-x` there is no sweep.
-    pub fn parse(args: &[String]) -> Result<Option<Self>, ErrorKind> {
-        if !args.iter().any(|arg| arg == X) {
+    pub fn parse(args: Arc<[String]>) -> Result<Option<Self>, ErrorKind> {
+        let Some(marker) = args.iter().position(|arg| arg == X) else {
             return Ok(None);
-        }
-        let items = items(args)?;
-        let x = items
-            .iter()
-            .position(|item| item.word == X)
-            .map(|marker| marker + 1)
-            .filter(|&x| {
-                items
-                    .get(x)
-                    .is_some_and(|x| x.role == Role::Option && !x.values.is_empty())
-            })
-            .ok_or_else(|| {
-                ErrorKind::Sweep(format!("{X} must be followed by an option and its values"))
-            })?;
-        if let Some(runs) = items
-            .iter()
-            .find(|item| item.word == RUNS)
-            .map(|item| &item.values[0])
+        };
+        let items = items(&args)?;
+        let is_x =
+            |item: &&Item| item.at == marker + 1 && item.role == Role::Option && item.values > 0;
+        let x = items.iter().find(is_x).ok_or_else(|| {
+            ErrorKind::Sweep(format!("{X} must be followed by an option and its values"))
+        })?;
+        let ys = items.iter().filter(|item| *item != x && item.values > 1);
+        let axes = [x].into_iter().chain(ys).copied().collect();
+        let sweep = Self { args, items, axes };
+        if let Some(runs) = sweep.setting(RUNS)
             && !runs.parse::<u32>().is_ok_and(|runs| runs > 0)
         {
             return Err(ErrorKind::Sweep(format!(
                 "{RUNS} takes a number above 0, not `{runs}`"
             )));
         }
-        let ys = (0..items.len()).filter(|&at| at != x && items[at].values.len() > 1);
-        let axes = [x].into_iter().chain(ys).collect();
-        let sweep = Self { items, axes };
         let samples = sweep.sizes().try_fold(1, usize::checked_mul);
-        samples
-            .filter(|&samples| samples <= MAX_SAMPLES)
-            .ok_or(ErrorKind::TooManySamples)?;
-        Ok(Some(sweep))
+        match samples {
+            Some(..=MAX_SAMPLES) => Ok(Some(sweep)),
+            _ => Err(ErrorKind::TooManySamples),
+        }
+    }
+
+    /// A sweep of the one sample that arguments without `--bench-x` describe, if they allow it.
+    pub fn of_one_sample(args: &[String]) -> Option<Self> {
+        let x = items(args)
+            .ok()?
+            .into_iter()
+            .find(|item| item.role == Role::Option && item.values > 0)?;
+        let args = [&args[..x.at], &[X.to_owned()], &args[x.at..]].concat();
+        Self::parse(args.into())
+            .ok()?
+            .filter(|sweep| sweep.samples() == 1)
     }
 
     pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
         self.items.windows(2).filter_map(|pair| {
-            let (option, next) = (&pair[0], &pair[1]);
-            let is_lost = !option.values.is_empty() && next.word.parse::<f64>().is_ok();
-            (is_lost && next.role == Role::Option).then(|| {
-                format!(
-                    "{} is no value of {}: in a sweep it counts as an option",
-                    next.word, option.word
-                )
+            let (option, next) = (&self.args[pair[0].at], &self.args[pair[1].at]);
+            let is_lost =
+                pair[0].values > 0 && pair[1].role == Role::Option && next.parse::<f64>().is_ok();
+            is_lost.then(|| {
+                format!("{next} is no value of {option}: in a sweep it counts as an option")
             })
         })
     }
 
     /// How many values X has, then each Y option.
     pub fn sizes(&self) -> impl Iterator<Item = usize> {
-        self.axes.iter().map(|&axis| self.items[axis].values.len())
+        self.axes.iter().map(|axis| axis.values)
     }
 
     /// How many samples there are.
@@ -99,7 +104,7 @@ impl Sweep {
 
     /// The values of the option after `--bench-x`: a result file's `xargs`.
     pub fn x_values(&self) -> &[String] {
-        &self.items[self.axes[0]].values
+        self.values(self.axes[0])
     }
 
     /// A title for each combination of Y values: a result file's `yargs`.
@@ -107,12 +112,9 @@ impl Sweep {
         let title = |first_sample| {
             let settings = self.axes.iter().zip(self.coordinates(first_sample)).skip(1);
             let settings = settings.map(|(&axis, value)| {
-                let Item { word, values, .. } = &self.items[axis];
-                format!(
-                    "{}={}",
-                    word.strip_prefix("--").unwrap_or(&word[1..]),
-                    values[value]
-                )
+                let option = &self.args[axis.at];
+                let name = option.strip_prefix("--").unwrap_or(&option[1..]);
+                format!("{name}={}", self.values(axis)[value])
             });
             settings.collect::<Vec<_>>().join(",")
         };
@@ -124,26 +126,28 @@ impl Sweep {
 
     /// The file that the command writes.
     pub fn output(&self) -> &str {
-        let item = self.items.iter().find(|item| item.word == OUTPUT);
-        item.map_or(DEFAULT_OUTPUT, |item| &item.values[0])
+        self.setting(OUTPUT).unwrap_or(DEFAULT_OUTPUT)
+    }
+
+    /// Whether the command prints a table for each run, as one without a sweep does.
+    pub fn prints_tables(&self) -> bool {
+        self.items.iter().any(|item| self.args[item.at] == TABLES)
     }
 
     /// The arguments of one sample, as its `cmdline` in a result file has them.
     pub fn sample_args(&self, sample: usize) -> Vec<&str> {
         let mut args = Vec::with_capacity(2 * self.items.len());
-        let with_role = |role| {
-            self.items
-                .iter()
-                .enumerate()
-                .filter(move |(_, item)| item.role == role)
-        };
-        for (at, item) in with_role(Role::Stray).chain(with_role(Role::Option)) {
-            let mut coordinates = self.axes.iter().zip(self.coordinates(sample));
-            let value = coordinates
-                .find(|&(&axis, _)| axis == at)
-                .map_or(0, |(_, value)| value);
-            args.push(item.word.as_str());
-            args.extend(item.values.get(value).map(String::as_str));
+        let with_role = |role| self.items.iter().filter(move |item| item.role == role);
+        for item in with_role(Role::Stray).chain(with_role(Role::Option)) {
+            let value = self
+                .axis_of(item)
+                .and_then(|axis| self.coordinates(sample).nth(axis));
+            args.push(self.args[item.at].as_str());
+            args.extend(
+                self.values(*item)
+                    .get(value.unwrap_or(0))
+                    .map(String::as_str),
+            );
         }
         args
     }
@@ -172,6 +176,23 @@ impl Sweep {
         .args(output)
     }
 
+    fn values(&self, item: Item) -> &[String] {
+        &self.args[item.at + 1..][..item.values]
+    }
+
+    fn axis_of(&self, item: &Item) -> Option<usize> {
+        self.axes.iter().position(|axis| axis == item)
+    }
+
+    /// The value of a control option. Its first occurrence counts.
+    fn setting(&self, option: &str) -> Option<&str> {
+        let item = self
+            .items
+            .iter()
+            .find(|item| self.args[item.at] == option)?;
+        Some(&self.values(*item)[0])
+    }
+
     /// Which value of each axis a sample takes.
     fn coordinates(&self, sample: usize) -> impl Iterator<Item = usize> {
         self.sizes().scan(sample, |rest, size| {
@@ -182,12 +203,13 @@ impl Sweep {
     }
 }
 
-fn items(mut args: &[String]) -> Result<Vec<Item>, ErrorKind> {
+fn items(args: &[String]) -> Result<Vec<Item>, ErrorKind> {
     let mut items = Vec::new();
-    while let [word, rest @ ..] = args {
+    let mut at = 0;
+    while let [word, rest @ ..] = &args[at..] {
         let before_next_option = || rest.iter().take_while(|arg| !arg.starts_with('-')).count();
-        let (role, count) = match word.as_str() {
-            X | "--bench-std" => (Role::Control, 0),
+        let (role, values) = match word.as_str() {
+            X | TABLES => (Role::Control, 0),
             OUTPUT | RUNS if rest.first().is_none_or(|value| value.starts_with("--")) => {
                 return Err(ErrorKind::Sweep(format!("{word} lacks its value")));
             }
@@ -195,12 +217,8 @@ fn items(mut args: &[String]) -> Result<Vec<Item>, ErrorKind> {
             _ if word.starts_with('-') => (Role::Option, before_next_option()),
             _ => (Role::Stray, 0),
         };
-        items.push(Item {
-            role,
-            word: word.clone(),
-            values: rest[..count].to_vec(),
-        });
-        args = &rest[count..];
+        items.push(Item { role, at, values });
+        at += 1 + values;
     }
     Ok(items)
 }
@@ -215,20 +233,17 @@ pub struct Part<'a> {
 impl Part<'_> {
     /// The arguments that run this part and write its results to `output`.
     pub fn args(&self, output: &str) -> Vec<String> {
-        let mut args = Vec::new();
+        let mut args = Vec::with_capacity(2 * self.sweep.items.len() + 2);
         let mut output = Some(output.to_owned());
-        for (at, item) in self.sweep.items.iter().enumerate() {
-            args.push(item.word.clone());
-            if let Some(axis) = self.sweep.axes.iter().position(|&axis| axis == at) {
-                args.extend(
-                    self.kept[axis]
-                        .iter()
-                        .map(|&value| item.values[value].clone()),
-                );
-            } else if item.word == OUTPUT && output.is_some() {
+        for item in &self.sweep.items {
+            let (word, values) = (&self.sweep.args[item.at], self.sweep.values(*item));
+            args.push(word.clone());
+            if let Some(axis) = self.sweep.axis_of(item) {
+                args.extend(self.kept[axis].iter().map(|&value| values[value].clone()));
+            } else if word == OUTPUT && output.is_some() {
                 args.extend(output.take());
             } else {
-                args.extend_from_slice(&item.values);
+                args.extend_from_slice(values);
             }
         }
         args.extend(
@@ -242,6 +257,11 @@ impl Part<'_> {
     /// How many samples this part has.
     pub fn samples(&self) -> usize {
         self.kept.iter().map(Vec::len).product()
+    }
+
+    /// How many X values this part has.
+    pub fn x_count(&self) -> usize {
+        self.kept[0].len()
     }
 
     /// Where this part's result file has a sample of the whole sweep.

@@ -1,9 +1,11 @@
 //! The JSON that `rocsparse-bench` writes in sweep mode.
 
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::Deserialize;
 
 use super::{CaseNames, Format, Parsed, json};
@@ -85,6 +87,38 @@ pub fn case_name<'a>(arguments: impl IntoIterator<Item = &'a str>, depth: usize)
     name
 }
 
+/// New names for those of `count` samples that share one at depth 1: they keep more of their
+/// paths, or else are numbered. `name` gives a sample's [`case_name`] at a depth.
+pub fn tell_apart(count: usize, name: impl Fn(usize, usize) -> String) -> BTreeMap<usize, String> {
+    // Hashes spare us holding a million names. Two that collide by chance keep theirs below.
+    let mut hashes: Vec<_> = (0..count)
+        .map(|sample| (FxBuildHasher.hash_one(name(sample, 1)), sample))
+        .collect();
+    hashes.sort_unstable();
+    let mut renamed = BTreeMap::new();
+    for namesakes in hashes
+        .chunk_by(|one, other| one.0 == other.0)
+        .filter(|group| group.len() > 1)
+    {
+        let samples = || namesakes.iter().map(|&(_, sample)| sample);
+        let names = |depth| {
+            samples()
+                .map(|sample| name(sample, depth))
+                .collect::<Vec<_>>()
+        };
+        let distinct = |names: &Vec<String>| names.iter().collect::<FxHashSet<_>>().len();
+        let in_full = names(usize::MAX);
+        let most = distinct(&in_full);
+        let shortest = (1..=MAX_DEPTH)
+            .map(names)
+            .find(|names| distinct(names) == most)
+            .unwrap_or(in_full);
+        let mut unique = CaseNames::default();
+        renamed.extend(samples().zip(shortest.iter().map(|name| unique.next(name).into_owned())));
+    }
+    renamed
+}
+
 /// The words of a `cmdline` after the program. Only the X values show where a space is no break.
 fn arguments<'a>(cmdline: &'a str, x_value: Option<&'a str>) -> impl Iterator<Item = &'a str> {
     let arguments = cmdline.find(" -").map_or("", |start| &cmdline[start..]);
@@ -107,36 +141,10 @@ fn read(path: &Path, text: &str) -> Result<Parsed, Error> {
             .map(|x| file.xargs[x].as_str());
         case_name(arguments(&file.results[sample].cmdline, x_value), depth)
     };
-    let mut names: Vec<_> = (0..file.results.len())
-        .map(|sample| name(sample, 1))
-        .collect();
-    let mut namesakes: FxHashMap<String, Vec<usize>> = FxHashMap::default();
-    for (sample, name) in names.iter().enumerate() {
-        namesakes.entry(name.clone()).or_default().push(sample);
-    }
-    for samples in namesakes.values().filter(|samples| samples.len() > 1) {
-        let distinct = |depth| {
-            samples
-                .iter()
-                .map(|&sample| name(sample, depth))
-                .collect::<FxHashSet<_>>()
-                .len()
-        };
-        let all = distinct(usize::MAX);
-        let depth = (1..=MAX_DEPTH)
-            .find(|&depth| distinct(depth) == all)
-            .unwrap_or(usize::MAX);
-        samples
-            .iter()
-            .for_each(|&sample| names[sample] = name(sample, depth));
-    }
-
-    let mut unique = CaseNames::default();
-    let cases = names.iter().zip(&file.results).map(|(name, sample)| {
-        (
-            unique.next(name).into_owned(),
-            Outcome::Measured(sample.timing.values()),
-        )
+    let mut renamed = tell_apart(file.results.len(), name);
+    let cases = file.results.iter().enumerate().map(|(index, sample)| {
+        let name = renamed.remove(&index).unwrap_or_else(|| name(index, 1));
+        (name, Outcome::Measured(sample.timing.values()))
     });
     let gpu = file
         .gpu

@@ -1,0 +1,144 @@
+//! Everything that is checked before the first command starts.
+
+use std::collections::HashSet;
+use std::env::{self, VarError};
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use benchforge::output;
+use benchforge_commands::case_file::{self, Command, DATA_DIR, ErrorKind, Variables};
+use benchforge_report::printable;
+use benchforge_results::Variant;
+
+use crate::Args;
+
+/// How the original starts its own lines.
+pub const PREFIX: &str = "//rocsparse-bench-execute:";
+
+/// Prints a line that the original prints too. Unless stdout carries a table, it goes there.
+pub fn say(args: &Args, line: impl Display) -> Result<()> {
+    if args.splits() || args.run.dry_run {
+        output::note(line);
+        return Ok(());
+    }
+    output::print(|out| writeln!(out, "{line}"))
+}
+
+/// The commands of all case files, or `None` once every fault in them has been reported.
+pub fn commands(args: &Args, verbose: bool) -> Result<Option<Vec<Command>>> {
+    let data_dir = match env::var(DATA_DIR) {
+        Err(VarError::NotUnicode(_)) => bail!("{DATA_DIR} is not UTF-8"),
+        other => other.ok(),
+    };
+    if verbose && let Some(folder) = &data_dir {
+        say(args, format_args!("{PREFIX}{DATA_DIR} {folder}"))?;
+    }
+    let variables = Variables {
+        device: device(args).into(),
+        data_dir,
+    };
+    let mut commands = match case_file::load(&args.case_files, &variables) {
+        Ok(commands) => commands,
+        Err(errors) => {
+            errors
+                .iter()
+                .for_each(|error| output::error(printable(&error.to_string())));
+            if errors
+                .iter()
+                .any(|error| matches!(error.kind, ErrorKind::NoDataDir))
+            {
+                say(
+                    args,
+                    format_args!("{PREFIX}error define {DATA_DIR}, the folder of sparse matrices:"),
+                )?;
+                say(
+                    args,
+                    format_args!("{PREFIX}error   export {DATA_DIR}=<folder>"),
+                )?;
+            }
+            return Ok(None);
+        }
+    };
+    for command in &commands {
+        for warning in &command.warnings {
+            output::warn(printable(&format!("{}: {warning}", command.place())));
+        }
+    }
+    for (index, old) in case_file::separate_outputs(&mut commands) {
+        let command = &commands[index];
+        if let Some(sweep) = &command.sweep {
+            output::note(format_args!(
+                "{}: results go to {}, since {old} is taken",
+                command.place(),
+                sweep.output()
+            ));
+        }
+    }
+    if !args.run.dry_run {
+        check_outputs(args, &commands)?;
+    }
+    Ok(Some(commands))
+}
+
+fn device(args: &Args) -> &str {
+    match args.device.as_deref() {
+        Some(device) if args.run.gpus.is_empty() => device,
+        None | Some("0") => "0",
+        Some(_) => {
+            output::warn(
+                "--device is ignored: with --gpus a job sees only its own GPU, as device 0",
+            );
+            "0"
+        }
+    }
+}
+
+/// `rocsparse-bench` measures everything and then exits 0 if it cannot write its file.
+fn check_outputs(args: &Args, commands: &[Command]) -> Result<()> {
+    // The results folder is made when the run begins.
+    let mut writable: HashSet<_> = args.run.out.as_deref().into_iter().collect();
+    for command in commands {
+        let Some(sweep) = &command.sweep else {
+            continue;
+        };
+        let path = Path::new(sweep.output());
+        let folder = path.parent().unwrap_or(path);
+        let check = match fs::metadata(path) {
+            Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+            Ok(found) if !found.is_file() => Ok(()),
+            // A whole command writes in place; a merged file is replaced.
+            Ok(_) if !args.splits() => File::options().append(true).open(path).map(drop),
+            _ if writable.insert(folder) => {
+                tempfile::tempfile_in(Path::new(".").join(folder)).map(drop)
+            }
+            _ => Ok(()),
+        };
+        check.with_context(|| format!("{}: cannot write {}", command.place(), path.display()))?;
+    }
+    Ok(())
+}
+
+/// The build of `rocsparse-bench` in `folder`. A dry run needs none.
+pub fn build(args: &Args, name: &str, folder: &str) -> Result<Variant> {
+    // Without a folder, the name would be looked for on PATH.
+    let program = Path::new(if folder.is_empty() { "." } else { folder }).join("rocsparse-bench");
+    let command = vec![program.display().to_string()];
+    if args.run.dry_run {
+        return Ok(Variant {
+            name: name.into(),
+            command,
+            programs: Vec::new(),
+        });
+    }
+    if !program.is_file() {
+        say(
+            args,
+            format_args!("**** Error: unable to find {}", program.display()),
+        )?;
+        bail!("there is no rocsparse-bench in {folder}");
+    }
+    Ok(benchforge_sweep::variant(name, command)?)
+}

@@ -1,0 +1,233 @@
+//! `--slurm`: the same command line, run by the tasks of a job array, a shard each.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Read, Seek};
+use std::path::Path;
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result, ensure};
+use benchforge_exec::Cancel;
+use benchforge_report::printable;
+use benchforge_sweep::slurm::{Event, Submission, Tasks};
+use benchforge_sweep::{Harness, Options};
+
+use super::progress::Reporter;
+use super::{RunFlags, quoted, with_advice};
+use crate::{UsageError, output};
+
+/// Files that are gone, or are others, on a node.
+const OUR_DESCRIPTORS: [&str; 3] = ["/dev/stdin", "/dev/fd/", "/proc/self/fd/"];
+/// How many lines of a task's log are shown when its shard is given up.
+const LOG_LINES: usize = 3;
+
+static SAVED_STDIN: OnceLock<File> = OnceLock::new();
+
+/// The flags that send a run to a cluster.
+#[derive(Clone, Debug, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct SlurmFlags {
+    /// Run N shards as one Slurm job array, and wait for them
+    #[arg(long = "slurm", value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub shards: Option<u16>,
+    /// Options for sbatch, split as a shell would, such as '--gres=gpu:1 -t 30'
+    #[arg(long, value_name = "OPTIONS", requires = "shards", allow_hyphen_values = true, value_parser = sbatch_options)]
+    sbatch: Vec<Vec<String>>,
+    /// Return once the array is submitted; --resume collects its results
+    #[arg(long, requires = "shards")]
+    no_wait: bool,
+}
+
+fn sbatch_options(text: &str) -> Result<Vec<String>, String> {
+    let words = shlex::split(text).ok_or("a quote is not closed")?;
+    let is_ours = |word: &&String| {
+        let name = word.split('=').next().unwrap_or_default();
+        matches!(name, "--array" | "--wait" | "-W" | "--wrap") || name.starts_with("-a")
+    };
+    match words.iter().find(is_ours) {
+        Some(word) => Err(format!(
+            "--slurm makes the array and waits for it, so {word} cannot be given"
+        )),
+        None => Ok(words),
+    }
+}
+
+/// Our stdin, or the copy that [`RunFlags::save_stdin`] has made of it.
+pub fn stdin() -> Box<dyn Read + Send> {
+    match SAVED_STDIN.get() {
+        Some(saved) => Box::new(saved),
+        None => Box::new(io::stdin()),
+    }
+}
+
+impl RunFlags {
+    /// The number of tasks, if this process submits them. A task has `--shard` as well.
+    pub(super) fn tasks_to_submit(&self) -> Option<usize> {
+        self.slurm
+            .shards
+            .filter(|_| self.shard.is_none())
+            .map(usize::from)
+    }
+
+    pub(super) fn check_slurm(&self) -> Result<()> {
+        let is_task = std::env::var_os("SLURM_ARRAY_TASK_ID").is_some();
+        if self.slurm.shards.is_some() && self.shard.is_some() && !is_task {
+            return Err(
+                UsageError("--slurm runs every shard, so it takes no --shard".into()).into(),
+            );
+        }
+        Ok(())
+    }
+
+    /// Copies stdin for the tasks, if there will be any. Call it before reading [`stdin`].
+    pub fn save_stdin(&self) -> Result<()> {
+        if self.tasks_to_submit().is_some() {
+            let copy = || {
+                let mut file = tempfile::tempfile()?;
+                io::copy(&mut io::stdin(), &mut file)?;
+                file.rewind().map(|()| file)
+            };
+            let file = copy().context("cannot save stdin for the tasks")?;
+            SAVED_STDIN.get_or_init(|| file);
+        }
+        Ok(())
+    }
+
+    /// Submits the tasks and waits for them. Returns `false` if `--no-wait` leaves them running.
+    pub(super) fn submit(
+        &self,
+        harness: &dyn Harness,
+        options: &Options,
+        folder: &Path,
+        count: usize,
+        cancel: &Cancel,
+    ) -> Result<bool> {
+        let tasks = self.tasks(options, folder, count)?;
+        let reporter = Reporter::new(harness, Some(folder), false);
+        let shown = RefCell::default();
+        let observe = |event: Event| {
+            report(
+                &event,
+                &reporter,
+                harness.case_count(),
+                &mut shown.borrow_mut(),
+            )
+        };
+        let submission =
+            Submission::start(harness, options, folder, tasks, &observe).map_err(with_advice)?;
+        if self.slurm.no_wait && submission.is_pending() && cancel.signal().is_none() {
+            output::note(format_args!(
+                "To wait for the results, run the same command with --resume --out {} and without --no-wait",
+                quoted(folder)
+            ));
+            return Ok(false);
+        }
+        submission.wait(cancel).map_err(with_advice)?;
+        Ok(true)
+    }
+
+    fn tasks(&self, options: &Options, folder: &Path, count: usize) -> Result<Tasks> {
+        let mut argv: Vec<_> = std::env::args_os().collect();
+        for word in argv.iter().map(|word| word.to_string_lossy()) {
+            ensure!(
+                !OUR_DESCRIPTORS
+                    .iter()
+                    .any(|prefix| word.starts_with(prefix)),
+                UsageError(format!(
+                    "Slurm's tasks cannot read {word}; save it to a file first"
+                ))
+            );
+        }
+        argv[0] = std::env::current_exe()
+            .context("cannot find this program's own file")?
+            .into();
+        let mut out = OsString::from("--out=");
+        out.push(folder);
+        let seed =
+            benchforge_results::read_header(folder)?.map_or(options.seed, |begun| begun.seed);
+        // The later of two flags counts, and nothing after `--` is a flag.
+        let shard_at = argv
+            .iter()
+            .position(|word| word == "--")
+            .unwrap_or(argv.len());
+        argv.splice(
+            shard_at..shard_at,
+            [out, "--resume".into(), format!("--seed={seed}").into()],
+        );
+        let stdin = SAVED_STDIN.get().map(File::try_clone).transpose()?;
+        Ok(Tasks {
+            count,
+            argv,
+            shard_at,
+            stdin,
+            sbatch: self.slurm.sbatch.concat(),
+        })
+    }
+}
+
+fn report(event: &Event, reporter: &Reporter, cases: usize, shown: &mut String) {
+    match *event {
+        Event::Submitted { array, shards } => reporter.aside(|| {
+            let plural = if shards.len() == 1 { "" } else { "s" };
+            output::note(format_args!(
+                "Submitted job array {}, of {} task{plural}",
+                array.id,
+                shards.len()
+            ));
+        }),
+        Event::Found(array) => {
+            output::note(format_args!("Job array {} is still in the queue", array.id))
+        }
+        Event::Progress {
+            tasks,
+            cases_measured,
+        } => {
+            let mut counts = BTreeMap::<_, usize>::new();
+            tasks
+                .values()
+                .for_each(|state| *counts.entry(state).or_default() += 1);
+            let counts = counts
+                .iter()
+                .map(|(state, count)| format!("; {count} {}", state.0.to_lowercase()));
+            let line = format!(
+                "{cases_measured} of {cases} cases measured{}",
+                counts.collect::<String>()
+            );
+            if line != *shown {
+                shown.clone_from(&line);
+                reporter.show_line(line, cases_measured as u64, cases as u64);
+            }
+        }
+        Event::Unfinished {
+            shard,
+            state,
+            log,
+            again,
+        } => reporter.aside(|| {
+            let state = state
+                .map(|state| format!(" ({})", state.0))
+                .unwrap_or_default();
+            if again {
+                return output::warn(format_args!(
+                    "task {shard} ended early{state}; submitting it again"
+                ));
+            }
+            output::error(format_args!(
+                "task {shard} ended early{state}; see {}",
+                log.display()
+            ));
+            let log = fs::read(log).unwrap_or_default();
+            let log = String::from_utf8_lossy(&log);
+            for line in log
+                .lines()
+                .skip(log.lines().count().saturating_sub(LOG_LINES))
+            {
+                output::note(format_args!("  {}", printable(line)));
+            }
+        }),
+        Event::Warning(message) => reporter.aside(|| output::warn(message)),
+        _ => {}
+    }
+}

@@ -1,0 +1,168 @@
+//! One job array, as `sbatch`, `squeue` and `scancel` see it.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fmt;
+use std::path::Path;
+use std::time::Duration;
+
+use benchforge_exec::{Command, Runner};
+
+use super::Error;
+
+/// Slurm's clients retry a busy controller by themselves; this only bounds a hang.
+const CLIENT_TIMEOUT: Duration = Duration::from_secs(300);
+
+/// Defaults of the user's that would hide our tasks from `squeue` or `scancel`, keep `sbatch`
+/// from returning, or mask GPUs of this machine on another.
+const UNWANTED: &[&str] = &[
+    "SBATCH_WAIT",
+    "SQUEUE_ACCOUNT",
+    "SQUEUE_FORMAT2",
+    "SQUEUE_LICENSES",
+    "SQUEUE_NAMES",
+    "SQUEUE_PARTITION",
+    "SQUEUE_QOS",
+    "SQUEUE_USERS",
+    "SCANCEL_ACCOUNT",
+    "SCANCEL_BATCH",
+    "SCANCEL_INTERACTIVE",
+    "SCANCEL_NAME",
+    "SCANCEL_PARTITION",
+    "SCANCEL_QOS",
+    "SCANCEL_STATE",
+    "SCANCEL_USER",
+    "SCANCEL_WCKEY",
+    "CUDA_VISIBLE_DEVICES",
+    "GPU_DEVICE_ORDINAL",
+    "HIP_VISIBLE_DEVICES",
+    "ROCR_VISIBLE_DEVICES",
+];
+
+/// A job array that Slurm has accepted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Array {
+    /// Its job id.
+    pub id: u64,
+    cluster: Option<String>,
+}
+
+/// The state of a task, under Slurm's name for it, such as `RUNNING`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct State(pub String);
+
+impl State {
+    /// Whether the task is over. One that is being requeued is not.
+    pub fn has_ended(&self) -> bool {
+        const ENDS: [&str; 9] = [
+            "BOOT_FAIL",
+            "CANCELLED",
+            "COMPLETED",
+            "DEADLINE",
+            "FAILED",
+            "NODE_FAIL",
+            "OUT_OF_MEMORY",
+            "PREEMPTED",
+            "TIMEOUT",
+        ];
+        ENDS.contains(&self.0.as_str())
+    }
+
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.0 == "CANCELLED"
+    }
+}
+
+impl Array {
+    /// Runs `sbatch` and returns the array, with any warning that `sbatch` gave.
+    pub(super) fn submit(options: Vec<OsString>, script: &Path) -> Result<(Self, String), Error> {
+        let mut command = Command::new(["sbatch", "--parsable"]);
+        command.argv.extend(options);
+        command.arg(script);
+        let (stdout, stderr) = client(command)?;
+        // A site's wrapper may print a banner first.
+        match stdout.lines().rev().find_map(Self::parse) {
+            Some(array) => Ok((array, stderr)),
+            None => Err(Error::Client {
+                program: "sbatch".into(),
+                cause: format!("it gave no job id: {stdout}{stderr}"),
+            }),
+        }
+    }
+
+    /// Reads `ID` or `ID;CLUSTER`, which `sbatch --parsable` prints and `Display` writes.
+    pub(super) fn parse(line: &str) -> Option<Self> {
+        let mut fields = line.trim().split(';');
+        Some(Self {
+            id: fields.next()?.parse().ok()?,
+            cluster: fields.next().map(String::from),
+        })
+    }
+
+    /// The tasks that Slurm still knows, by index. It forgets them some minutes after their end.
+    ///
+    /// Ids are reused, so a job that runs another script than `script` is not this array.
+    pub(super) fn tasks(&self, script: &Path) -> Result<BTreeMap<usize, State>, Error> {
+        let mut command = self.command("squeue");
+        command.arg(format!("--jobs={}", self.id));
+        let layout = ["--noheader", "--array", "--states=all", "--format=%K %T %o"];
+        command.argv.extend(layout.map(OsString::from));
+        let listing = match client(command) {
+            Err(Error::Client { cause, .. }) if cause.contains("Invalid job id") => String::new(),
+            answer => answer?.0,
+        };
+        let script = script.to_string_lossy();
+        let task = |line: &str| {
+            let (index, rest) = line.split_once(' ')?;
+            let (state, command) = rest.split_once(' ')?;
+            (script.lines().next() == Some(command)).then_some(())?;
+            Some((index.parse().ok()?, State(state.into())))
+        };
+        Ok(listing.lines().filter_map(task).collect())
+    }
+
+    pub(super) fn cancel(&self) -> Result<(), Error> {
+        let mut command = self.command("scancel");
+        command.arg(self.id.to_string());
+        client(command).map(drop)
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let cluster = self
+            .cluster
+            .iter()
+            .map(|cluster| format!("--clusters={cluster}"));
+        Command::new([program.to_owned()].into_iter().chain(cluster))
+    }
+}
+
+impl fmt::Display for Array {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.id)?;
+        self.cluster
+            .iter()
+            .try_for_each(|cluster| write!(f, ";{cluster}"))
+    }
+}
+
+/// Runs one of Slurm's clients where Ctrl-C cannot reach it, so that no job id is lost.
+fn client(mut command: Command) -> Result<(String, String), Error> {
+    command.timeout = Some(CLIENT_TIMEOUT);
+    command
+        .env
+        .extend(UNWANTED.iter().map(|name| (name.into(), None)));
+    tracing::debug!("{command}");
+    let outcome = Runner::new().run(&command)?;
+    let stderr = outcome.stderr.text().trim().to_owned();
+    if outcome.status.is_success() {
+        return Ok((outcome.stdout.text().into(), stderr));
+    }
+    Err(Error::Client {
+        program: command.argv[0].to_string_lossy().into(),
+        cause: if stderr.is_empty() {
+            outcome.status.to_string()
+        } else {
+            stderr
+        },
+    })
+}

@@ -1,0 +1,317 @@
+//! The shards of a sweep as the tasks of a Slurm job array.
+//!
+//! Each task is a process that runs one shard into a folder that all nodes share. What is done is
+//! read from the journals and what is running from `squeue`, so no accounting database is needed.
+
+mod array;
+mod script;
+mod shards;
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use benchforge_exec::Cancel;
+
+use crate::{Harness, Options};
+pub use array::{Array, State};
+use script::Files;
+use shards::Shards;
+
+/// A shard is given up once this many of its tasks in a row have recorded nothing.
+const FRUITLESS_TASKS: u32 = 2;
+/// `squeue` is asked after a tenth of the time waited so far, within these bounds.
+const POLL: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(30));
+/// How long the controller may fail to answer.
+const OUTAGE: Duration = Duration::from_secs(600);
+/// Slurm's default time from TERM to KILL, and a little.
+const CANCEL_WAIT: Duration = Duration::from_secs(35);
+
+/// Why Slurm could not be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// `sbatch`, `squeue` or `scancel` refused.
+    #[error("{program} failed: {cause}")]
+    Client {
+        /// Which of them.
+        program: String,
+        /// What it said.
+        cause: String,
+    },
+    /// One of them could not be started.
+    #[error(transparent)]
+    Exec(#[from] benchforge_exec::Error),
+    /// A file beside the journals could not be written.
+    #[error("{}: {cause}", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+}
+
+impl Error {
+    fn io(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Io {
+            path: path.to_owned(),
+            cause,
+        }
+    }
+}
+
+/// What to submit.
+#[derive(Debug)]
+pub struct Tasks {
+    /// The number of shards.
+    pub count: usize,
+    /// The command of a task, which runs in our current folder and must resume its journal.
+    pub argv: Vec<OsString>,
+    /// Where in `argv` to insert `--shard=I/N`.
+    pub shard_at: usize,
+    /// What every task reads as its stdin.
+    pub stdin: Option<File>,
+    /// The user's own options for `sbatch`.
+    pub sbatch: Vec<String>,
+}
+
+/// What a [`Submission`] tells its caller.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// Slurm has accepted an array.
+    Submitted {
+        /// The array.
+        array: &'a Array,
+        /// Its tasks, which are numbered as their shards are.
+        shards: &'a [usize],
+    },
+    /// An earlier process submitted this array, which is still in the queue.
+    Found(&'a Array),
+    /// The queue has been looked at.
+    Progress {
+        /// The tasks that Slurm still knows.
+        tasks: &'a BTreeMap<usize, State>,
+        /// The cases that have a measurement.
+        cases_measured: usize,
+    },
+    /// A task has ended before its shard was done.
+    Unfinished {
+        /// The shard.
+        shard: usize,
+        /// How the task ended, unless Slurm has forgotten.
+        state: Option<&'a State>,
+        /// The task's output.
+        log: &'a Path,
+        /// Whether the shard is submitted again.
+        again: bool,
+    },
+    /// Something that the user should know.
+    Warning(&'a str),
+}
+
+/// The one process that looks after the job array of a results folder.
+pub struct Submission<'a> {
+    tasks: Tasks,
+    files: Files,
+    shards: Shards<'a>,
+    observe: &'a dyn Fn(Event),
+    /// Locked while we live. It names the latest array.
+    record: File,
+    array: Option<Array>,
+}
+
+impl<'a> Submission<'a> {
+    /// Submits the shards that are not done, unless their array is still in the queue.
+    ///
+    /// As with [`run`](crate::run), a used `folder` needs `options.resume`, and one that holds
+    /// another run is refused.
+    pub fn start(
+        harness: &dyn Harness,
+        options: &'a Options,
+        folder: &'a Path,
+        tasks: Tasks,
+        observe: &'a dyn Fn(Event),
+    ) -> Result<Self, crate::Error> {
+        let shards = Shards::open(harness, options, folder, tasks.count)?;
+        let files = Files::create(folder)?;
+        let (record, earlier) = lock(&files.record())?;
+        if earlier.is_some() && !options.resume {
+            return Err(benchforge_results::Error::Used {
+                folder: folder.to_owned(),
+            }
+            .into());
+        }
+        let mut this = Self {
+            tasks,
+            files,
+            shards,
+            observe,
+            record,
+            array: earlier,
+        };
+        if let Some(array) = &this.array
+            && array
+                .tasks(&this.files.script())?
+                .values()
+                .any(|state| !state.has_ended())
+        {
+            observe(Event::Found(array));
+        } else {
+            this.shards.refresh()?;
+            this.submit(&this.shards.with_work())?;
+        }
+        Ok(this)
+    }
+
+    /// Whether there is an array to wait for.
+    pub fn is_pending(&self) -> bool {
+        self.array.is_some()
+    }
+
+    /// Waits until no task is left. If `cancel` is triggered first, cancels them.
+    ///
+    /// A task that ends early is submitted again, but not after a failure that ends the run,
+    /// nor once it stops getting anywhere, nor if somebody has cancelled several.
+    pub fn wait(mut self, cancel: &Cancel) -> Result<(), crate::Error> {
+        let mut fruitless = BTreeMap::<usize, u32>::new();
+        while let Some(array) = self.array.take() {
+            self.shards.refresh()?;
+            let before = self.shards.sizes();
+            let Some(tasks) = self.watch(&array, cancel)? else {
+                return Ok(self.cancel(&array)?);
+            };
+            self.shards.refresh()?;
+            let after = self.shards.sizes();
+            let is_called_off = tasks.values().filter(|state| state.is_cancelled()).count() > 1;
+            let mut next = Vec::new();
+            for shard in self.shards.cut_short() {
+                let streak = fruitless.entry(shard).or_default();
+                if *streak >= FRUITLESS_TASKS {
+                    continue;
+                }
+                *streak = if before.get(&shard) == after.get(&shard) {
+                    *streak + 1
+                } else {
+                    0
+                };
+                let again = *streak < FRUITLESS_TASKS && !is_called_off;
+                let (state, log) = (tasks.get(&shard), &self.files.log(shard));
+                (self.observe)(Event::Unfinished {
+                    shard,
+                    state,
+                    log,
+                    again,
+                });
+                next.extend(again.then_some(shard));
+            }
+            self.submit(&next)?;
+        }
+        // A program may have been rebuilt while the tasks were in the queue.
+        Ok(self.shards.check()?)
+    }
+
+    fn submit(&mut self, shards: &[usize]) -> Result<(), Error> {
+        self.array = None;
+        if shards.is_empty() {
+            return Ok(());
+        }
+        self.files.write_script(&self.tasks)?;
+        let options = self.files.sbatch_options(&self.tasks, shards);
+        let (array, warning) = Array::submit(options, &self.files.script())?;
+        (self.observe)(Event::Submitted {
+            array: &array,
+            shards,
+        });
+        warning
+            .lines()
+            .for_each(|line| (self.observe)(Event::Warning(line)));
+        let line = format!("{array}\n");
+        (self.record.write_all_at(line.as_bytes(), 0))
+            .and_then(|()| self.record.set_len(line.len() as u64))
+            .map_err(Error::io(&self.files.record()))?;
+        self.array = Some(array);
+        Ok(())
+    }
+
+    /// The last known state of each task once all have ended, or `None` if we are cancelled.
+    fn watch(
+        &mut self,
+        array: &Array,
+        cancel: &Cancel,
+    ) -> Result<Option<BTreeMap<usize, State>>, Error> {
+        let start = Instant::now();
+        let mut answered = start;
+        let mut ended = BTreeMap::new();
+        while cancel
+            .wait((start.elapsed() / 10).clamp(POLL.0, POLL.1))
+            .is_none()
+        {
+            let tasks = match array.tasks(&self.files.script()) {
+                Ok(tasks) => tasks,
+                Err(error) if answered.elapsed() < OUTAGE => {
+                    (self.observe)(Event::Warning(&format!("{error}; asking again")));
+                    continue;
+                }
+                Err(error) => return Err(error),
+            };
+            answered = Instant::now();
+            // A journal that cannot be read while it is written is read again at the end.
+            let _ = self.shards.refresh();
+            (self.observe)(Event::Progress {
+                tasks: &tasks,
+                cases_measured: self.shards.cases_measured(),
+            });
+            let is_over = tasks.values().all(State::has_ended);
+            ended.extend(tasks);
+            ended.retain(|_, state| state.has_ended());
+            if is_over {
+                return Ok(Some(ended));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Waits for the tasks to go, so that their journals are free for a resume.
+    fn cancel(&self, array: &Array) -> Result<(), Error> {
+        array.cancel()?;
+        let start = Instant::now();
+        while start.elapsed() < CANCEL_WAIT
+            && !array
+                .tasks(&self.files.script())?
+                .values()
+                .all(State::has_ended)
+        {
+            std::thread::sleep(POLL.0);
+        }
+        Ok(())
+    }
+}
+
+fn lock(path: &Path) -> Result<(File, Option<Array>), crate::Error> {
+    let file = fs::OpenOptions::new()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path);
+    let mut file = file.map_err(Error::io(path))?;
+    match file.try_lock() {
+        Ok(()) => {}
+        Err(TryLockError::WouldBlock) => {
+            return Err(benchforge_results::Error::Busy {
+                path: path.to_owned(),
+            }
+            .into());
+        }
+        Err(TryLockError::Error(cause)) => return Err(Error::io(path)(cause).into()),
+    }
+    let mut line = String::new();
+    file.read_to_string(&mut line).map_err(Error::io(path))?;
+    Ok((file, Array::parse(&line)))
+}
