@@ -55,14 +55,13 @@ pub(crate) fn on(comparison: &Comparison, sources: &Sources) -> Vec<(String, Str
         .max()
         .unwrap_or(0);
     let (mut words, at) = sources.measure.clone();
-    let is_ours = comparison.results.header.is_some();
-    if is_ours && rounds >= MANY_ROUNDS {
-        words.splice(at..at, ["--rounds".into(), (3 * rounds).to_string()]);
-    }
-    let how = if is_ours {
-        "more rounds"
-    } else {
+    let how = if comparison.results.header.is_none() {
         "the sides in turns, in fresh processes"
+    } else if rounds < MANY_ROUNDS {
+        "again without --rounds, until each case is decided"
+    } else {
+        words.splice(at..at, ["--rounds".into(), (2 * rounds).to_string()]);
+        "more rounds"
     };
     let mut advice = vec![(format!("To settle it, measure {how}:"), quoted(&words))];
 

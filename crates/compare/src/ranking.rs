@@ -33,7 +33,7 @@ pub struct Cell<'a> {
     pub sample: Option<Sample<'a>>,
     /// How many times worse it is than the shape's best, which has 1.
     pub ratio: Option<f64>,
-    /// Whether it is as good as the best: within the threshold, or not significantly worse.
+    /// Whether it is as good as the best: within the threshold, or within the noise.
     /// The best itself is tied if any other kernel is.
     pub tied: bool,
     /// Why it has no ratio, unless it was only skipped.
@@ -240,7 +240,7 @@ fn judge<'b, 'a: 'b>(cells: impl Iterator<Item = &'b mut Cell<'a>>, threshold: f
                 } else {
                     median.recip()
                 };
-                rivals.push((cost, sample.values.clone(), cell));
+                rivals.push((cost, sample.spread(), cell));
             }
             _ => cell.failure = Some("its unit or direction is not that of its rivals".into()),
         }
@@ -252,10 +252,17 @@ fn judge<'b, 'a: 'b>(cells: impl Iterator<Item = &'b mut Cell<'a>>, threshold: f
     best.ratio = Some(1.0);
     for (cost, values, cell) in others {
         let ratio = *cost / *least;
-        let testable = smallest_p_value(best_values.len(), values.len()) <= ALPHA;
         cell.ratio = Some(ratio);
-        cell.tied =
-            ratio <= 1.0 + threshold || (testable && mann_whitney(best_values, values) > ALPHA);
+        cell.tied = ratio <= 1.0 + threshold || !are_apart(best_values, values);
         best.tied |= cell.tied;
+    }
+}
+
+/// Whether two samples differ significantly or, if they are too small for that, do not overlap.
+fn are_apart(a: &[f64], b: &[f64]) -> bool {
+    if smallest_p_value(a.len(), b.len()) <= ALPHA {
+        mann_whitney(a, b) <= ALPHA
+    } else {
+        a.last() < b.first() || b.last() < a.first()
     }
 }

@@ -24,16 +24,18 @@ impl<'a> Sample<'a> {
         self.is_finite().then(|| middle(&self.values))
     }
 
-    /// The repetitions inside the process, if there was only one. They show no noise between runs.
-    pub fn repetitions(&self) -> impl Iterator<Item = f64> {
-        let repetitions = if self.values.len() == 1 {
-            self.repetitions
-        } else {
-            &[]
-        };
+    /// What shows the noise, in rising order: the values or, of a lone process, its repetitions.
+    ///
+    /// Repetitions show only a part of the noise, so no verdict rests on them.
+    pub fn spread(&self) -> Vec<f64> {
+        let converted = |&value: &f64| convert(value, &self.metric.unit, self.unit);
+        let mut repetitions: Vec<_> = self.repetitions.iter().filter_map(converted).collect();
+        repetitions.retain(|value| value.is_finite());
+        if self.values.len() > 1 || repetitions.is_empty() {
+            return self.values.clone();
+        }
+        repetitions.sort_unstable_by(f64::total_cmp);
         repetitions
-            .iter()
-            .filter_map(|&value| convert(value, &self.metric.unit, self.unit))
     }
 
     pub(crate) fn is_finite(&self) -> bool {

@@ -1,7 +1,6 @@
 //! Tables for people: aligned on a terminal, or in Markdown.
 
 use std::borrow::Cow;
-use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use anstyle::Style;
@@ -208,9 +207,9 @@ pub fn markdown_text(text: &str) -> String {
             '\\' | '|' | '`' | '*' | '_' | '[' | ']' | '~' | '$' | '#' | '@' => {
                 escaped.extend(['\\', character]);
             }
-            '<' | '>' | '&' => {
-                let _ = write!(escaped, "&#{};", u32::from(character));
-            }
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
             _ => escaped.push(character),
         }
     }

@@ -1,5 +1,132 @@
-use super::Bench;
+//! `compare`, `rank`, `report` and `export` on Google Benchmark's JSON, and the libraries alone.
 
-pub fn measure(_bench: &Bench) -> anyhow::Result<()> {
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use benchforge_compare::{Comparison, Options, join};
+use benchforge_report::Report;
+use benchforge_results::read;
+use serde_json::json;
+
+use super::Bench;
+use super::timing::Process;
+use crate::workspace::tool;
+
+const COMPARE_PY: &str = "/usr/share/benchmark/compare.py";
+const REPETITIONS: usize = 10;
+
+pub fn measure(bench: &Bench) -> Result<()> {
+    ensure!(
+        Path::new(COMPARE_PY).exists(),
+        "{COMPARE_PY} is missing; run .ci/install"
+    );
+    let benchforge = |words: &[&str], paths: &[PathBuf]| {
+        let mut command = bench.binaries.command("benchforge");
+        Process::new(command.args(words).args(paths))
+    };
+    for cases in [20, 2_000, 10_000, 100_000] {
+        let input = format!("{cases} cases, {REPETITIONS} repetitions");
+        let files = ["base.json", "new.json"].map(|name| bench.scratch.path().join(name));
+        for (side, path) in files.iter().enumerate() {
+            write_process(path, side, side as u64, cases, REPETITIONS)?;
+        }
+        // compare.py takes time with the square of the cases.
+        let peer = Process::new(
+            tool("/usr/bin/python3")?
+                .args([COMPARE_PY, "benchmarks"])
+                .args(&files),
+        );
+        let peer = (cases <= 2_000).then_some(("compare.py", peer));
+        bench.processes(
+            "`compare`",
+            &input,
+            benchforge(&["compare"], &files).exits(4),
+            peer,
+        )?;
+        if cases != 2_000 {
+            bench.processes("`rank`", &input, benchforge(&["rank"], &files[..1]), None)?;
+            bench.processes(
+                "`export`",
+                &input,
+                benchforge(&["export"], &files[..1]),
+                None,
+            )?;
+            let report = benchforge(&["report", "--format", "html"], &files);
+            bench.processes("`report`", &input, report, None)?;
+        }
+    }
+    for cases in [20, 2_000, 20_000] {
+        let input = format!("{cases} cases, {REPETITIONS} processes a side");
+        let folders = ["base", "new"].map(|name| bench.scratch.path().join(name));
+        for (side, folder) in folders.iter().enumerate() {
+            fs::create_dir_all(folder)?;
+            for process in 0..REPETITIONS {
+                let seed = (side * REPETITIONS + process) as u64;
+                write_process(
+                    &folder.join(format!("{process}.json")),
+                    side,
+                    seed,
+                    cases,
+                    1,
+                )?;
+            }
+        }
+        bench.processes(
+            "`compare`",
+            &input,
+            benchforge(&["compare"], &folders).exits(3),
+            None,
+        )?;
+        let sides = [
+            ("base".into(), read(&folders[0])?),
+            ("new".into(), read(&folders[1])?),
+        ];
+        let (results, options) = (join(sides)?, Options::default());
+        bench.call("`Comparison::new`", &input, || {
+            Ok(Comparison::new(&results, &options))
+        })?;
+        let report = Report::new(&results, &options);
+        bench.call("`Report::write_html`", &input, || {
+            Ok(report.write_html(&mut io::sink())?)
+        })?;
+    }
     Ok(())
+}
+
+/// What one process writes, but for its aggregates. On side 1, a kernel in ten is 20% slower.
+fn write_process(path: &Path, side: usize, seed: u64, cases: usize, repeats: usize) -> Result<()> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut out = BufWriter::new(File::create(path)?);
+    let context = json!({"host_name": "bench", "executable": "./rdsum", "num_cpus": 2});
+    write!(out, "{{\n\"context\": {context},\n\"benchmarks\": [")?;
+    for (case, repetition) in (0..cases * repeats).map(|at| (at / repeats, at % repeats)) {
+        let (kernel, shape) = (case % 10, case / 10);
+        let name = format!("f32_rdsum/avx_c{kernel}/rows:{shape}/channels:1024");
+        let slowed = if (side, kernel) == (1, 0) { 1.2 } else { 1.0 };
+        let time = ((kernel + 1) * (shape + 1)) as f64 * slowed * (100.0 + 4.0 * random.f64());
+        write!(
+            out,
+            r#"{}
+    {{
+      "name": "{name}",
+      "family_index": {kernel},
+      "per_family_instance_index": {shape},
+      "run_name": "{name}",
+      "run_type": "iteration",
+      "repetitions": {repeats},
+      "repetition_index": {repetition},
+      "threads": 1,
+      "iterations": 6755,
+      "real_time": {:.16e},
+      "cpu_time": {time:.16e},
+      "time_unit": "ns"
+    }}"#,
+            if case + repetition == 0 { "" } else { "," },
+            time * 1.01,
+        )?;
+    }
+    writeln!(out, "\n]\n}}")?;
+    Ok(out.flush()?)
 }

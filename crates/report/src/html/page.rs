@@ -235,13 +235,9 @@ fn cost_grid(table: &Costs) -> Grid {
 
 fn plot(samples: &[&Sample]) -> Option<Plot> {
     let dots = |sample: &&Sample| {
-        let mut repetitions: Vec<_> = sample.repetitions().collect();
-        repetitions.sort_unstable_by(f64::total_cmp);
-        if repetitions.is_empty() {
-            (sample.values.clone(), false)
-        } else {
-            (repetitions, true)
-        }
+        let spread = sample.spread();
+        let repeated = spread.len() > sample.values.len();
+        (spread, repeated)
     };
     let dots: Vec<_> = samples.iter().map(dots).collect();
     let all = || dots.iter().flat_map(|(values, _)| values).copied();

@@ -6,7 +6,7 @@ const main = document.querySelector("main");
 const ROWS_PER_PAGE = 50;
 const SHAPES_PER_PAGE = 8;
 const PLOT_WIDTH = 190;
-const PLOT_HEIGHT = 32;
+const PLOT_HEIGHT = 33;
 const SVG_TAGS = new Set(["svg", "g", "rect", "line", "circle", "text", "title"]);
 
 /** An element. Children that are strings become text, never markup. */
@@ -32,6 +32,7 @@ function definitions(pairs) {
 function section(id, title, caption, controls, ...body) {
   const bar = make("div", { class: "bar" }, make("h2", {}, title), make("p", {}, caption), controls);
   main.append(make("section", { id }, bar, ...body));
+  document.getElementById("theme").before(make("a", { href: `#${id}` }, title));
 }
 
 /** Buttons that step through a list, and call `draw` when they do. */
@@ -94,10 +95,10 @@ function samplePlot({ ends, samples }) {
 /** A table that sorts, filters and pages. It returns a function that narrows it to one verdict. */
 function grid(id, title, { caption, columns, rows }) {
   const text = (row, name) => row.text[columns.indexOf(name)] ?? "";
-  const isUsed = (name, at) => name !== "note" && rows.some((row) => row.text[at] || (name === "90% interval" && row.change));
-  const shown = columns.map((name, at) => ({ name, at })).filter(({ name, at }) => isUsed(name, at));
-  const hasPlots = rows.some((row) => row.plot);
   const isDrawn = (name) => name === "90% interval" && id === "verdicts";
+  const isUsed = ({ name, at }) => name !== "note" && rows.some((row) => (isDrawn(name) ? row.change : row.text[at]));
+  const shown = columns.map((name, at) => ({ name, at })).filter(isUsed);
+  const hasPlots = rows.some((row) => row.plot);
   const isNumber = (name) => !["case", "variant", "metric", "verdict"].includes(name) && !isDrawn(name);
   const collator = new Intl.Collator("en", { numeric: true });
   const body = make("tbody");

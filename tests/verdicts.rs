@@ -1,0 +1,313 @@
+//! `benchforge compare`, `rank`, `report` and `export`, on other tools' files and on runs of ours.
+
+use std::fs;
+
+use assert_cmd::Command;
+use predicates::prelude::*;
+use predicates::str::contains;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const HOSTILE: [&str; 4] = ["</script><b>", "=1+1", "a|b", "$(x)"];
+
+struct Scratch(TempDir);
+
+impl Scratch {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn write(&self, path: &str, content: &Value) {
+        let path = self.0.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content.to_string()).unwrap();
+    }
+
+    fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.0.path().join(path)).unwrap()
+    }
+
+    /// One Google Benchmark process, with CPU times in nanoseconds and real times twice those.
+    fn process(&self, path: &str, cases: &[(&str, f64)]) {
+        let run = |&(name, time): &(&str, f64)| json!({"name": name, "cpu_time": time, "real_time": 2.0 * time, "time_unit": "ns"});
+        let context = json!({"host_name": "one", "executable": format!("{path}.exe")});
+        let benchmarks: Vec<_> = cases.iter().map(run).collect();
+        self.write(path, &json!({"context": context, "benchmarks": benchmarks}));
+    }
+
+    /// A folder of eight processes that differ a little.
+    fn processes(&self, folder: &str, cases: &[(&str, f64)]) {
+        for process in 0..8 {
+            let drift = 1.0 + f64::from(process) / 1000.0;
+            let cases: Vec<_> = cases
+                .iter()
+                .map(|&(name, time)| (name, time * drift))
+                .collect();
+            self.process(&format!("{folder}/{process}.json"), &cases);
+        }
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_benchforge"));
+        command
+            .current_dir(&self.0)
+            .args(shlex::split(line).unwrap());
+        command
+    }
+
+    fn stdout(&self, line: &str, code: i32) -> String {
+        let ended = self.command(line).assert().code(code);
+        String::from_utf8(ended.get_output().stdout.clone()).unwrap()
+    }
+
+    /// The values of some keys in each JSON record.
+    fn records(&self, line: &str, code: i32, keys: &[&str]) -> Value {
+        let text = self.stdout(&format!("{line} --format json"), code);
+        let records: Vec<Value> = serde_json::from_str(&text).unwrap();
+        let pick = |record: &Value| {
+            keys.iter()
+                .map(|key| record.get(key).unwrap().clone())
+                .collect()
+        };
+        records.iter().map::<Value, _>(pick).collect()
+    }
+}
+
+#[test]
+fn folders_of_processes_get_verdicts() {
+    let scratch = Scratch::new();
+    scratch.processes(
+        "base",
+        &[("slower", 100.0), ("same", 100.0), ("faster", 100.0)],
+    );
+    scratch.processes(
+        "new",
+        &[("faster", 50.0), ("same", 100.0), ("slower", 120.0)],
+    );
+    assert_eq!(
+        scratch.records(
+            "compare base new",
+            3,
+            &["case", "metric", "change", "verdict"]
+        ),
+        json!([
+            ["faster", "cpu_time", -0.5, "improved"],
+            ["same", "cpu_time", 0.0, "unchanged"],
+            ["slower", "cpu_time", 0.2, "regressed"],
+        ])
+    );
+    let ended = scratch.command("compare base new").assert();
+    ended
+        .stdout(contains("1 regressed, 1 improved, 1 unchanged"))
+        .stderr(contains("not interleaved"));
+    for threshold in ["25%", "0.25", "25"] {
+        scratch.stdout(&format!("compare base new --threshold {threshold}"), 0);
+    }
+    for wrong in ["--threshold=-1", "--threshold nan", "--metric time"] {
+        scratch.stdout(&format!("compare base new {wrong}"), 2);
+    }
+    let metrics = scratch.records("compare base new --metric real_time", 3, &["metric"]);
+    assert_eq!(metrics[0], json!(["real_time"]));
+}
+
+#[test]
+fn two_plain_files_confirm_nothing_and_say_what_would() {
+    let scratch = Scratch::new();
+    scratch.process("old", &[("a/real_time", 100.0), ("b", 100.0)]);
+    scratch.process("my new", &[("a/real_time", 150.0), ("b", 101.0)]);
+    assert_eq!(
+        scratch.records("compare old 'my new'", 4, &["verdict", "low", "high"]),
+        json!([["unconfirmed", null, null], ["unchanged", null, null]])
+    );
+    let settle = r#"benchforge run --harness google-benchmark old.exe "'my new.exe'""#;
+    let steadier = "benchforge compare old 'my new' --metric cpu_time";
+    scratch
+        .command("compare old 'my new'")
+        .assert()
+        .stderr(contains(settle).and(contains(steadier)));
+    scratch.stdout("compare 'my new' old", 0);
+}
+
+#[test]
+fn a_case_that_the_candidate_lacks_exits_3_and_an_unreadable_file_1() {
+    let scratch = Scratch::new();
+    scratch.process("both.json", &[("a", 1.0), ("b", 1.0)]);
+    scratch.process("one.json", &[("a", 1.0)]);
+    assert_eq!(
+        scratch.records("compare both.json one.json", 3, &["verdict"])[1][0],
+        "missing"
+    );
+    assert_eq!(
+        scratch.records("compare one.json both.json", 0, &["verdict"])[1][0],
+        "new"
+    );
+    scratch
+        .command("compare one.json none.json")
+        .assert()
+        .code(1)
+        .stderr(contains("none.json"));
+}
+
+#[test]
+fn one_variant_is_summed_up() {
+    let scratch = Scratch::new();
+    let hyperfine = |codes| json!({"results": [{"command": "a", "times": [3.0, 1.0, 2.0], "exit_codes": codes}]});
+    scratch.write("fine.json", &hyperfine([0, 0, 0]));
+    scratch.write("failed.json", &hyperfine([0, 1, 0]));
+    let keys = ["median", "low", "high", "verdict"];
+    assert_eq!(
+        scratch.records("compare fine.json", 0, &keys),
+        json!([[2.0, 1.0, 3.0, null]])
+    );
+    assert_eq!(
+        scratch.records("compare failed.json", 1, &keys)[0][3],
+        "failed"
+    );
+}
+
+#[test]
+fn hyperfines_commands_are_compared_and_ranked() {
+    let scratch = Scratch::new();
+    let command = |name: &str, time: f64| json!({"command": name, "times": vec![time; 6]});
+    let results = [
+        command("bin/z 1", 2.0),
+        command("bin/a 1", 1.0),
+        command("bin/b 1", 4.0),
+    ];
+    scratch.write("h.json", &json!({"results": results}));
+    assert_eq!(
+        scratch.records("compare h.json", 3, &["variant", "verdict"]),
+        json!([["bin/a 1", "improved"], ["bin/b 1", "regressed"]])
+    );
+    assert_eq!(
+        scratch.records("rank h.json", 0, &["rank", "kernel", "geomean"]),
+        json!([
+            [1, "bin/a 1", 1.0],
+            [2, "bin/z 1", 2.0],
+            [3, "bin/b 1", 4.0]
+        ])
+    );
+}
+
+#[test]
+fn rank_prints_a_kernel_by_shape_table() {
+    let scratch = Scratch::new();
+    let cases = [
+        ("f/a/n:8", 40.0),
+        ("f/a/n:16", 100.0),
+        ("f/b/n:8", 10.0),
+        ("f/b/n:16", 102.0),
+    ];
+    scratch.process("r.json", &cases);
+    let expected = "\
+f
+rank  kernel  mean       n:8      n:16
+   1  b       1.01     *1.00     =1.02
+   2  a       2.00      4.00     *1.00
+      (best)        10.00 ns  100.0 ns
+";
+    assert!(scratch.stdout("rank r.json", 0).starts_with(expected));
+}
+
+#[test]
+fn names_stay_text_in_every_format() {
+    let scratch = Scratch::new();
+    scratch.processes("base", &HOSTILE.map(|name| (name, 1.0)));
+    scratch.processes("new", &HOSTILE.map(|name| (name, 2.0)));
+    for line in ["compare base new", "compare base", "export base"] {
+        let code = if line.ends_with("new") { 3 } else { 0 };
+        let csv = scratch.stdout(&format!("{line} --format csv"), code);
+        assert!(csv.contains("\n'=1+1,") && !csv.contains("\n="), "{csv}");
+    }
+    for line in ["report base new", "report base", "rank base"] {
+        let markdown = scratch.stdout(&format!("{line} --format markdown"), 0);
+        assert!(
+            markdown.contains(r"| a\|b |") && !markdown.contains("<b>"),
+            "{markdown}"
+        );
+    }
+    scratch.stdout("report -o r.html base new", 0);
+    let html = scratch.read("r.html");
+    let data = html.split_once(r#"type="application/json">"#).unwrap().1;
+    let data: Value = serde_json::from_str(data.split_once('<').unwrap().0).unwrap();
+    let rows = data["verdicts"]["rows"].as_array().unwrap();
+    assert!(
+        HOSTILE
+            .iter()
+            .all(|name| rows.iter().any(|row| row["text"][0] == *name))
+    );
+    assert!(!html.contains("://"), "the page must need nothing else");
+}
+
+#[test]
+fn markdown_fits_a_comment_and_puts_the_worst_first() {
+    let scratch = Scratch::new();
+    let names: Vec<_> = (0..3000).map(|case| format!("kernel/{case}")).collect();
+    let mut cases: Vec<_> = names.iter().map(|name| (name.as_str(), 1.0)).collect();
+    scratch.process("base.json", &cases);
+    cases[2999].1 = 2.0;
+    scratch.process("new.json", &cases);
+    scratch.stdout("report -o r.md base.json new.json", 0);
+    let markdown = scratch.read("r.md");
+    assert!(markdown.len() < 65_536 && markdown.contains("more rows do not fit"));
+    assert!(markdown.find("kernel/2999").unwrap() < markdown.find("2999 unchanged<").unwrap());
+}
+
+#[test]
+fn export_keeps_every_value_and_repetition() {
+    let scratch = Scratch::new();
+    scratch.process("r.json", &[("a", 1e9), ("a", 3e9)]);
+    assert_eq!(
+        scratch.records(
+            "export r.json",
+            0,
+            &["case", "metric", "unit", "value", "samples"]
+        ),
+        json!([
+            ["a", "real_time", "s", 4.0, [2.0, 6.0]],
+            ["a", "cpu_time", "s", 2.0, [1.0, 3.0]]
+        ])
+    );
+    scratch.stdout("export r.json -o out.json", 0);
+    assert_eq!(
+        scratch.read("out.json"),
+        scratch.stdout("export r.json --format json", 0)
+    );
+}
+
+#[test]
+fn the_advised_command_settles_a_short_run() {
+    let scratch = Scratch::new();
+    let run = r"run --rounds=2 -o short --metric 'cost=(\d+)' 'echo 10' 'echo 20'";
+    scratch.command(run).output().unwrap();
+    let ended = scratch
+        .command("compare short --metric cost")
+        .assert()
+        .code(4);
+    let advice = String::from_utf8(ended.get_output().stderr.clone()).unwrap();
+    let (_, flags) = advice
+        .lines()
+        .find_map(|line| line.split_once("benchforge run "))
+        .unwrap();
+    assert_eq!(
+        shlex::split(flags).unwrap(),
+        ["--metric", r"cost=(\d+)", "echo 10", "echo 20"]
+    );
+    scratch.stdout(&format!("run {flags}"), 3);
+}
+
+#[test]
+fn a_missing_shard_is_never_passed() {
+    let scratch = Scratch::new();
+    for shard in ["1/2", "2/2"] {
+        let folder = shard.replace('/', "-");
+        scratch
+            .command(&format!("run --rounds 1 --shard {shard} -o {folder} true"))
+            .output()
+            .unwrap();
+        for subcommand in ["compare", "rank", "export", "report -o r.html"] {
+            let ended = scratch.command(&format!("{subcommand} {folder}")).assert();
+            ended.code(1).stderr(contains("shard"));
+        }
+    }
+}
