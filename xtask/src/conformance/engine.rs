@@ -1,3 +1,187 @@
-use super::Suite;
+//! `benchforge run` against the real Google Benchmark, hyperfine and recorded BLAS tables.
 
-pub fn check(_suite: &Suite) {}
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use benchforge_results::{Outcome, Results, read};
+
+use super::Suite;
+use crate::workspace::{self, installed, stdout, tool};
+
+pub fn check(suite: &Suite) {
+    suite.check(
+        "Google Benchmark 1.7 against its latest release",
+        two_releases,
+    );
+    suite.check("rocblas-bench and hipblaslt-bench tables", blas_tables);
+    suite.check("other tools' JSON", foreign_json);
+}
+
+/// The figure of a metric in the last measurement of a case.
+fn figure(results: &Results, case: &str, metric: &str) -> Option<f64> {
+    let values = results.cases.get(case)?.last()?.values();
+    Some(
+        values
+            .iter()
+            .find(|value| value.metric.name == metric)?
+            .value,
+    )
+}
+
+fn two_releases(suite: &Suite) -> Result<String> {
+    let folder = tempfile::tempdir()?;
+    let latest = installed("google_benchmark")?;
+    let compile = |name: &str, flags: &[String]| {
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("data/awkward_benchmarks.cc");
+        workspace::run(
+            tool("c++")?
+                .arg(source)
+                .args(flags)
+                .args(["-lbenchmark", "-o", name])
+                .current_dir(&folder),
+        )
+    };
+    compile("debian", &[])?;
+    let latest = latest.display();
+    compile(
+        "latest",
+        &[
+            format!("-I{latest}/include"),
+            format!("-L{latest}/lib"),
+            format!("-Wl,-rpath,{latest}/lib"),
+            "-DCHANGED".into(),
+        ],
+    )?;
+
+    let mut run = suite.binaries.command("benchforge");
+    run.args([
+        "run",
+        "--harness",
+        "google-benchmark",
+        "--format",
+        "json",
+        "-o",
+        "out",
+        "--filter=-excluded",
+    ]);
+    let rows = stdout(run.args(["./debian", "./latest"]).current_dir(&folder), 3)?;
+    let rows: Vec<serde_json::Value> = serde_json::from_str(&rows)?;
+    let verdicts: BTreeMap<_, _> = rows
+        .iter()
+        .filter_map(|row| row["case"].as_str().zip(row["verdict"].as_str()))
+        .collect();
+    let expected = BTreeMap::from([
+        ("crashes/iterations:2/manual_time", "failed"),
+        ("f<a*>(b)[1]{2}|$^\\/iterations:2/manual_time", "unchanged"),
+        ("repeated/iterations:2/repeats:3/manual_time", "unchanged"),
+        ("twin/iterations:2/manual_time", "unchanged"),
+        ("twin/iterations:2/manual_time #2", "regressed"),
+    ]);
+    ensure!(verdicts == expected, "the verdicts are {verdicts:#?}");
+    let results = read(folder.path().join("out"))?;
+    let skips = results
+        .cases
+        .values()
+        .flatten()
+        .filter(|one| matches!(one.outcome, Outcome::Skipped(_)));
+    ensure!(skips.count() == 2, "the missing ISA is not one skip a side");
+
+    // This case aborts unless the short minimum time took effect.
+    let mut run = suite.binaries.command("benchforge");
+    run.args([
+        "run",
+        "--harness",
+        "google-benchmark",
+        "--rounds",
+        "1",
+        "--filter",
+        "excluded",
+    ]);
+    stdout(run.args(["./debian", "./latest"]).current_dir(&folder), 0)?;
+    Ok(format!(
+        "{} verdicts, a crash, a skip and the minimum time",
+        expected.len()
+    ))
+}
+
+fn blas_tables(suite: &Suite) -> Result<String> {
+    const TRMM: &str = "us a_type=f32_c b_type=f32_c c_type=f32_c d_type=f32_c compute_type=f32_c \
+                        M=1024 N=1024 alpha=(1: 0) lda=1024 ldb=1024";
+    let expected = [
+        ("rocblas-gemm", "rocblas-Gflops", 11941.5),
+        ("rocblas-trmm", TRMM, 998.0),
+        ("hipblaslt-full", "hipblaslt-GB/s", 585.938),
+        ("hipblaslt-perf", "hipblaslt-Gflops", 1.08405e6),
+        ("hipblaslt-verify", "us", 10.4),
+    ];
+    for (file, metric, value) in expected {
+        let out = tempfile::tempdir()?;
+        let mut run = suite.binaries.command("benchforge");
+        run.args(["run", "--rounds", "1", &format!("cat {file}.txt"), "-o"])
+            .arg(out.path());
+        stdout(
+            run.current_dir(suite.material.shared("corpus/rocsparse/stdout")?),
+            0,
+        )?;
+        let found = figure(&read(&out)?, "command", metric);
+        ensure!(
+            found == Some(value),
+            "{file}: {metric} is {found:?}, not {value}"
+        );
+    }
+    Ok(format!("{} files", expected.len()))
+}
+
+fn foreign_json(suite: &Suite) -> Result<String> {
+    let expected = [
+        (
+            "xnnpack/google-benchmark-f32-rdsum.json",
+            30,
+            "f32_rdsum/scalar_c4/rows:8/channels:1024/real_time",
+            "real_time",
+            2.035_066_321e-6,
+        ),
+        (
+            "rocsparse/results/csrmv-base.json",
+            6,
+            "-f csrmv --iters 20 --rocalution nos2.csr --precision d",
+            "time",
+            2.78241e-5,
+        ),
+        (
+            "mbr/lnt_report_sample.json",
+            2,
+            "benchmark_x:benchmark_z_ok",
+            "execution_time",
+            0.25,
+        ),
+    ];
+    for (file, cases, case, metric, value) in expected {
+        let results = read(suite.material.shared(&format!("corpus/{file}"))?)?;
+        let found = figure(&results, case, metric);
+        ensure!(
+            results.cases.len() == cases,
+            "{file} has {} cases, not {cases}",
+            results.cases.len()
+        );
+        ensure!(
+            found.is_some_and(|found| (found / value - 1.0).abs() < 1e-9),
+            "{file}: {metric} is {found:?}, not {value}"
+        );
+    }
+    let folder = tempfile::tempdir()?;
+    let mut hyperfine = tool("hyperfine")?;
+    stdout(
+        hyperfine
+            .args(["-Nir3", "--export-json", "h.json", "true", "false"])
+            .current_dir(&folder),
+        0,
+    )?;
+    let results = read(folder.path().join("h.json"))?;
+    ensure!(
+        results.cases["true"].len() == 3 && results.failures().count() == 3,
+        "hyperfine's runs are misread"
+    );
+    Ok("four tools".into())
+}

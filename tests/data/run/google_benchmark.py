@@ -1,0 +1,28 @@
+"""Stands in for a Google Benchmark program: VERSION NAME=NANOSECONDS|skip|crash ... FLAGS."""
+
+import json
+import os
+import re
+import sys
+
+version, *words = sys.argv[1:]
+flags = dict(w[12:].split("=", 1) for w in words if w.startswith("--benchmark_"))
+cases = [w.rsplit("=", 1) for w in words if not w.startswith("--")]
+print("a banner of the program's own", flush=True)
+if flags["min_time"].endswith("s") != (version != "1.7"):
+    sys.exit("wrong form of --benchmark_min_time")
+cases = [case for case in cases if re.search(flags.get("filter", "."), case[0])]
+
+if "list_tests" in flags:
+    print("\n".join(name for name, _ in cases))
+    sys.exit()
+runs = []
+for name, time in cases:
+    if time == "crash":
+        os.abort()
+    elif time == "skip":
+        runs.append({"name": name, "error_occurred": True, "error_message": "no ISA"})
+    else:
+        runs.append({"name": name, "real_time": 50, "cpu_time": float(time)})
+with open(flags["out"], "w") as out:
+    json.dump({"benchmarks": runs}, out)

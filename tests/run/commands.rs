@@ -1,0 +1,134 @@
+//! The `command` harness and the run flags.
+
+use predicates::str::contains;
+
+use crate::{Scratch, verdicts};
+
+#[test]
+fn one_command_is_measured_into_a_new_folder() {
+    let scratch = Scratch::new();
+    scratch
+        .run("run --rounds 2 'echo x >> log'")
+        .success()
+        .stdout(contains("wall_time"))
+        .stderr(contains("benchforge-results/"));
+    assert_eq!(
+        scratch.read("log").lines().count(),
+        3,
+        "a warm-up and two rounds"
+    );
+    assert_eq!(
+        scratch
+            .path("benchforge-results")
+            .read_dir()
+            .unwrap()
+            .count(),
+        1
+    );
+}
+
+#[test]
+fn a_record_says_all_about_its_value() {
+    let scratch = Scratch::new();
+    scratch.run("run -o out --rounds 1 --gpus 3 -n it --metric 'gpu:ms=(\\d)' 'echo $CUDA_VISIBLE_DEVICES'").success();
+    let expected = serde_json::json!({
+        "case": "command", "variant": "it", "round": 1, "process": 2, "device": "3",
+        "metric": "gpu", "unit": "ms", "direction": "lower", "gate": true, "value": 3.0,
+    });
+    assert_eq!(scratch.records().last(), Some(&expected));
+}
+
+#[test]
+fn direction_and_threshold_decide_the_verdict_and_the_exit_code() {
+    for (flags, verdict, code) in [
+        ("--metric 'x=.+'", "regressed", 3),
+        ("--metric 'x:higher=.+'", "improved", 0),
+        ("--metric 'x:GB/s=.+'", "improved", 0),
+        ("--metric 'x=.+' --threshold 30%", "unchanged", 0),
+        ("--metric 'x=.+' --threshold 30% --rounds 6", "unchanged", 0),
+        ("--metric 'x=.+' --rounds 1", "unconfirmed", 4),
+    ] {
+        let scratch = Scratch::new();
+        let ran = scratch
+            .run(&format!(
+                "run -o out --format json {flags} 'echo 100' 'echo 120'"
+            ))
+            .code(code);
+        assert_eq!(verdicts(&ran), [format!("command x {verdict}")], "{flags}");
+        scratch
+            .run("compare out --format json")
+            .code(code)
+            .stdout(ran.get_output().stdout.clone());
+    }
+}
+
+#[test]
+fn a_blas_table_is_judged_by_its_columns() {
+    let scratch = Scratch::new();
+    scratch.write("old", "M,rocblas-Gflops,us\n64, 200, 5\n");
+    scratch.write("new", "M,us,rocblas-Gflops\n64, 10, 100\n");
+    let ran = scratch.run("run --format json 'cat old' 'cat new'").code(3);
+    assert_eq!(
+        verdicts(&ran),
+        ["command rocblas-Gflops regressed", "command us regressed"]
+    );
+}
+
+#[test]
+fn failures_are_never_a_pass() {
+    let scratch = Scratch::new();
+    scratch
+        .run("run -o out true 'echo oops >&2; exit 5'")
+        .code(3)
+        .stderr(contains("code 5: oops"));
+    let failure = scratch
+        .records()
+        .into_iter()
+        .find(|record| record["failure"].is_string())
+        .unwrap();
+    assert!(
+        scratch
+            .read(&format!("out/{}", failure["log"].as_str().unwrap()))
+            .contains("oops")
+    );
+    scratch.run("run false").code(1);
+    scratch.run("run false true").code(1);
+    scratch
+        .run("run --timeout 0.05 'sleep 600'")
+        .code(1)
+        .stderr(contains("timed out after 0.05 s"));
+    scratch
+        .run("run --metric 'x=speed (.*)' true")
+        .code(1)
+        .stderr(contains("no match"));
+    scratch
+        .run("run ./absent")
+        .code(1)
+        .stderr(contains("./absent: it was not found"));
+}
+
+#[test]
+fn a_dry_run_starts_nothing_and_writes_nothing() {
+    let scratch = Scratch::new();
+    scratch
+        .run(r#"run --dry -o out 'touch a' 'touch "b c"'"#)
+        .success()
+        .stdout("touch a\ntouch 'b c'\n");
+    assert_eq!(scratch.path("").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn flags_that_make_no_sense_exit_2() {
+    let scratch = Scratch::new();
+    for flags in [
+        "--rounds 0",
+        "--timeout 0",
+        "--resume",
+        "--shard 0/2 -o out",
+        "--gpus 0,0",
+        "--filter x",
+        "-n a -n b",
+    ] {
+        scratch.run(&format!("run {flags} true")).code(2);
+    }
+}

@@ -1,0 +1,41 @@
+// Benchmarks that are hard on a harness. They set their own times, so no clock decides a verdict.
+#include <benchmark/benchmark.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#ifdef CHANGED
+constexpr bool kChanged = true;
+#else
+constexpr bool kChanged = false;
+#endif
+
+static void Take(benchmark::State& state, double seconds) {
+  for (auto _ : state) state.SetIterationTime(seconds);
+  state.counters["zero"] = 0;  // Its coefficient of variation is written as a bare NaN.
+}
+
+static auto* Add(const char* name, void (*body)(benchmark::State&)) {
+  return benchmark::RegisterBenchmark(name, body)->UseManualTime();
+}
+
+int main(int argc, char** argv) {
+  std::puts("a banner of the program's own");
+  auto steady = [](benchmark::State& state) { Take(state, 1); };
+  Add("f<a*>(b)[1]{2}|$^\\", steady)->Iterations(2);
+  Add("repeated", steady)->Iterations(2)->Repetitions(3)->ReportAggregatesOnly();
+  Add("twin", steady)->Iterations(2);
+  Add("twin", [](benchmark::State& state) { Take(state, kChanged ? 1.2 : 1); })->Iterations(2);
+  Add("crashes", [](benchmark::State& state) {
+    if (kChanged) std::abort();
+    Take(state, 1);
+  })->Iterations(2);
+  Add("missing_isa", [](benchmark::State& state) { state.SkipWithError("no such ISA"); });
+  // The library's own minimum of 0.5 s would need 500 iterations of this.
+  Add("excluded", [](benchmark::State& state) {
+    Take(state, 0.001);
+    if (state.iterations() > 100) std::abort();
+  });
+  benchmark::Initialize(&argc, argv);
+  benchmark::RunSpecifiedBenchmarks();
+}
