@@ -8,6 +8,8 @@ use benchforge_results::{Header, Results};
 /// With fewer rounds than this, the stopping rule has room to settle a case by itself.
 const MANY_ROUNDS: usize = 20;
 const WALL_CLOCKS: [&str; 2] = ["wall_time", "real_time"];
+/// Flags whose values may look like flags.
+const VALUES_WITH_DASHES: [&str; 2] = ["--filter", "--sbatch"];
 const CPU_CLOCK: &str = "cpu_time";
 
 /// Where compared results came from, which is enough to measure or compare them again.
@@ -97,7 +99,9 @@ fn again(header: &Header) -> (Vec<String>, usize) {
             .map_or((&**word, None), |(a, b)| (a, Some(b)));
         // Long flags may have been shortened.
         let is = |name: &str, least: usize| flag.len() >= least && name.starts_with(flag);
-        if word == "--" {
+        if VALUES_WITH_DASHES.contains(&word.as_str()) {
+            words.extend([word].into_iter().chain(given.next()).cloned());
+        } else if word == "--" {
             words.extend([word].into_iter().chain(&mut given).cloned());
         } else if word == "-o" || is("--out", 3) || is("--rounds", 4) || is("--shard", 4) {
             if value.is_none() {
@@ -121,16 +125,12 @@ fn again(header: &Header) -> (Vec<String>, usize) {
 /// A command that interleaves what was measured apart. Capitals stand for what is not known.
 fn in_turns(sides: &[&Results]) -> (Vec<String>, usize) {
     let words = |line: &str| line.split(' ').map(String::from).collect::<Vec<_>>();
-    let tool = |side: &&Results| match (&side.header, &side.origin) {
-        (Some(header), _) => Some(header.harness.clone()),
-        (None, origin) => origin.as_ref().map(|origin| origin.tool.to_owned()),
-    };
-    let (start, names) = match sides.iter().rev().find_map(tool).as_deref() {
+    let (start, names) = match sides.iter().rev().find_map(|side| side.tool()) {
         Some("google-benchmark") => ("benchforge run --harness google-benchmark", programs(sides)),
         Some("command" | "hyperfine") | None => ("benchforge run", programs(sides)),
         Some(other) => {
             let line = match other {
-                _ if other.starts_with("rocsparse") => {
+                "rocsparse-bench" => {
                     "rocsparse-bench-execute --baseline BASE_DIR -w NEW_DIR CASE.json"
                 }
                 "mbr" | "lnt" => "mlir-mbr --machine M --revision R --baseline BASE_PYTHON PATH",

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::finding::{self, Finding, Remark, Verdict};
 use crate::names::sorted_cases;
+use crate::side::Side;
 use crate::statistics::benjamini_hochberg;
 use crate::stopping::{DEFAULT_THRESHOLD, penalty};
 
@@ -112,8 +113,8 @@ impl<'a> Comparison<'a> {
             .par_iter()
             .map(|&(case, measurements)| {
                 let wanted = |metric: &Metric| options.wants(metric);
-                let mut findings =
-                    finding::untested(case, measurements, variants, threshold, wanted);
+                let sides = Side::all(measurements, variants);
+                let mut findings = finding::untested(case, &sides, threshold, wanted);
                 findings
                     .iter_mut()
                     .for_each(|finding| finding.p_value = finding.test());
@@ -233,8 +234,8 @@ fn confirm_discoveries(by_case: &mut [Vec<Finding>], results: &Results, threshol
         );
     }
     let bar = benjamini_hochberg(scored.iter().map(|(score, _)| *score).collect());
-    for (_, finding) in scored.into_iter().filter(|(score, _)| Some(*score) <= bar) {
-        finding.confirm(threshold);
+    for (score, finding) in scored {
+        finding.settle(Some(score) <= bar, threshold);
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Cost<'a> {
     /// The bytes that one call must move.
     pub bytes: Option<f64>,
     /// Why the case failed, if it did.
-    pub failure: Option<String>,
+    pub failure: Option<&'a str>,
     /// Why the case was skipped, if it was.
     pub skipped: Option<&'a str>,
 }
@@ -108,6 +108,10 @@ impl<'a> Costs<'a> {
 }
 
 fn counts_calls(results: &Results) -> bool {
+    // A driver's run keeps its table, and its keys, when no call gave a value.
+    if results.header.is_some() && matches!(results.tool(), Some("boo" | "miopen")) {
+        return true;
+    }
     let mut values = results
         .cases
         .values()

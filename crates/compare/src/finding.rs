@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use benchforge_results::{Direction, Failure, Measurement, Metric};
+use benchforge_results::{Direction, Failure, Metric};
 
 use crate::side::{Sample, Side};
 use crate::statistics::{self, ALPHA, Estimate, Scale, middle};
@@ -64,6 +64,8 @@ pub enum Remark<'a> {
     CandidateZero,
     /// Some values are zero.
     SomeZero,
+    /// The interval alone shows a change, but among so many tests that may be chance.
+    MayBeChance,
 }
 
 impl fmt::Display for Remark<'_> {
@@ -77,20 +79,14 @@ impl fmt::Display for Remark<'_> {
             Self::BothZero => f.write_str("zero on both sides"),
             Self::CandidateZero => f.write_str("the candidate gives zero"),
             Self::SomeZero => f.write_str("some values are zero"),
+            Self::MayBeChance => f.write_str("too few rounds to rule out chance"),
         }
     }
 }
 
-/// A failure in one line, with its log.
-pub(crate) fn describe(failure: Option<&Failure>) -> String {
-    match failure {
-        Some(Failure {
-            message,
-            log: Some(log),
-        }) => format!("{message} (see {log})"),
-        Some(Failure { message, log: None }) => message.clone(),
-        None => "a value is NaN or infinite".to_owned(),
-    }
+/// A failure in one line. Its log is left out, as that name depends on the order of the jobs.
+pub(crate) fn describe(failure: Option<&Failure>) -> &str {
+    failure.map_or("a value is NaN or infinite", |failure| &failure.message)
 }
 
 /// The verdict on one metric of one case of one candidate.
@@ -159,11 +155,17 @@ impl<'a> Finding<'a> {
             && matches!(self.remark, None | Some(Remark::SomeZero))
     }
 
-    /// Takes note that the test is significant.
-    pub(crate) fn confirm(&mut self, threshold: f64) {
+    /// Takes note of the test's outcome.
+    pub(crate) fn settle(&mut self, is_significant: bool, threshold: f64) {
         match self.change.filter(|_| self.is_open()) {
-            Some(change) if change.value > threshold => self.verdict = Verdict::Regressed,
-            Some(change) if change.value < -threshold => self.verdict = Verdict::Improved,
+            Some(change) if change.value.abs() <= threshold => {}
+            Some(change) if is_significant && change.value > 0.0 => {
+                self.verdict = Verdict::Regressed
+            }
+            Some(_) if is_significant => self.verdict = Verdict::Improved,
+            Some(change) if change.low > 0.0 || change.high < 0.0 => {
+                self.remark.get_or_insert(Remark::MayBeChance);
+            }
             _ => {}
         }
     }
@@ -218,15 +220,15 @@ impl<'a> Finding<'a> {
 /// The findings of one case, before any test. `wanted` says which metrics get one.
 pub(crate) fn untested<'a>(
     case: &'a str,
-    measurements: &'a [Measurement],
-    variants: usize,
+    sides: &[Side<'a>],
     threshold: f64,
     wanted: impl Fn(&Metric) -> bool,
 ) -> Vec<Finding<'a>> {
-    let base = Side::of(measurements, 0);
+    let Some(base) = sides.first() else {
+        return Vec::new();
+    };
     let mut findings = Vec::with_capacity(1);
-    for variant in 1..variants {
-        let new = Side::of(measurements, variant);
+    for (variant, new) in sides.iter().enumerate().skip(1) {
         let mut metrics: Vec<Option<&Metric>> = Vec::new();
         for metric in base
             .samples
@@ -253,14 +255,14 @@ pub(crate) fn untested<'a>(
                 case,
                 variant,
                 metric,
-                baseline: sample(&base),
-                candidate: sample(&new),
+                baseline: sample(base),
+                candidate: sample(new),
                 change: None,
                 p_value: None,
                 verdict: Verdict::Inconclusive,
                 remark: None,
             };
-            finding.weigh(&base, &new, threshold);
+            finding.weigh(base, new, threshold);
             findings.push(finding);
         }
     }

@@ -1,15 +1,22 @@
 //! Which part of a case's name is the kernel, and which the shape.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 /// What Google Benchmark adds to a name to say how it was timed.
 const CLOCKS: [&str; 3] = ["real_time", "manual_time", "process_time"];
 const SETTINGS: [&str; 4] = ["min_time:", "min_warmup_time:", "iterations:", "repeats:"];
 
+/// The flags of rocsparse-bench that read or generate a matrix.
+const MATRIX_FLAGS: &str = "--file --rocalution --rocsparseio --mtx --smtx --bsmtx -m --sizem \
+    -n --sizen -k --sizek -z --sizennz --dimx --dimy --dimz --diag_ll --diag_l --diag_u --diag_uu";
+/// A kernel's name is looked for no deeper than this.
+const MAX_LABELS: usize = 4;
+
 /// A name such as `f32_rdsum/sse_c16/rows:8/real_time`, taken apart.
 pub(crate) struct KernelName<'a> {
     pub family: &'a str,
-    pub kernel: &'a str,
+    pub kernel: Cow<'a, str>,
     pub shape: String,
 }
 
@@ -17,8 +24,25 @@ impl<'a> KernelName<'a> {
     pub fn whole(kernel: &'a str, shape: &str) -> Self {
         Self {
             family: "",
-            kernel,
+            kernel: kernel.into(),
             shape: shape.to_owned(),
+        }
+    }
+
+    /// Takes apart rocsparse-bench's arguments: those that give the matrix are the shape.
+    pub fn of_rocsparse(name: &str) -> Self {
+        let (mut kernel, mut shape) = (Vec::new(), Vec::new());
+        let mut is_shape = false;
+        for word in name.split(' ') {
+            if word.starts_with('-') {
+                is_shape = MATRIX_FLAGS.split(' ').any(|flag| flag == word);
+            }
+            if is_shape { &mut shape } else { &mut kernel }.push(word);
+        }
+        Self {
+            family: "",
+            kernel: kernel.join(" ").into(),
+            shape: shape.join(" "),
         }
     }
 
@@ -57,7 +81,7 @@ impl<'a> KernelName<'a> {
         let slashes = name.match_indices('/').take(part);
         let start = slashes.last().map_or(0, |(at, _)| at + 1);
         let mut rest = name[start..].split('/');
-        let kernel = rest.next().unwrap_or_default();
+        let kernel = rest.next().unwrap_or_default().into();
         let shape: Vec<_> = rest.filter(|part| !is_setting(part)).collect();
         Self {
             family: &name[..start.saturating_sub(1)],
@@ -66,9 +90,6 @@ impl<'a> KernelName<'a> {
         }
     }
 }
-
-/// A kernel's name is looked for no deeper than this.
-const MAX_LABELS: usize = 4;
 
 /// How many parts come before the first argument, such as `8` or `rows:8`. It is at least one.
 fn count_labels(name: &str) -> usize {

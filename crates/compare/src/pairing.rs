@@ -21,11 +21,7 @@ pub struct Unpaired {
 
 /// Whether each case is a command, as in hyperfine's files.
 pub(crate) fn lists_commands(results: &Results) -> bool {
-    let is_hyperfine = results
-        .origin
-        .as_ref()
-        .is_some_and(|origin| origin.tool == "hyperfine");
-    is_hyperfine && results.variants.len() == 1
+    results.tool() == Some("hyperfine") && results.variants.len() == 1
 }
 
 fn runs_commands(results: &Results) -> bool {
@@ -76,7 +72,11 @@ pub fn join(mut sides: [(String, Results); 2]) -> Result<Results, Unpaired> {
     if lists_commands(&sides[0].1) != lists_commands(&sides[1].1) {
         sides.iter_mut().for_each(|(_, side)| keep_wall_time(side));
     }
-    let mut joined = Results::default();
+    let origin = sides[1].1.origin.clone();
+    let mut joined = Results {
+        origin,
+        ..Results::default()
+    };
     for (variant, (name, side)) in sides.iter_mut().enumerate() {
         for (case, mut measurements) in cases_by_variant(side) {
             measurements

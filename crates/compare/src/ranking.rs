@@ -1,5 +1,6 @@
 //! Which kernel is fastest for which shape.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use benchforge_results::{Direction, Metric, Results};
@@ -37,7 +38,7 @@ pub struct Cell<'a> {
     /// The best itself is tied if any other kernel is.
     pub tied: bool,
     /// Why it has no ratio, unless it was only skipped.
-    pub failure: Option<String>,
+    pub failure: Option<&'a str>,
 }
 
 impl Cell<'_> {
@@ -51,7 +52,7 @@ impl Cell<'_> {
 #[derive(Clone, Debug)]
 pub struct RankedKernel<'a> {
     /// Its name.
-    pub name: &'a str,
+    pub name: Cow<'a, str>,
     /// The geometric mean of its ratios.
     pub mean: Option<f64>,
     /// Its results, in the order of the shapes. Shapes that it lacks have no cell.
@@ -100,6 +101,11 @@ impl<'a> Ranking<'a> {
                 .iter()
                 .map(|&(case, _)| KernelName::whole(case, ""))
                 .collect()
+        } else if results.tool() == Some("rocsparse-bench") {
+            cases
+                .iter()
+                .map(|&(case, _)| KernelName::of_rocsparse(case))
+                .collect()
         } else {
             KernelName::split_all(cases.iter().map(|&(case, _)| case), options.kernel_part)
         };
@@ -122,8 +128,12 @@ impl<'a> Ranking<'a> {
                 add(name, Side::of(measurements, last));
                 continue;
             }
-            for (at, variant) in results.variants.iter().enumerate() {
-                add(KernelName::whole(variant, case), Side::of(measurements, at));
+            for (variant, side) in results
+                .variants
+                .iter()
+                .zip(Side::all(measurements, last + 1))
+            {
+                add(KernelName::whole(variant, case), side);
             }
         }
         let variant = results
@@ -145,13 +155,13 @@ impl<'a> Ranking<'a> {
         families.into_iter().map(rank).collect()
     }
 
-    /// Whether any shape was run by two kernels.
+    /// Whether any shape has values from two kernels.
     pub fn has_rivals(&self) -> bool {
-        self.kernels
-            .iter()
-            .map(|kernel| kernel.cells.len())
-            .sum::<usize>()
-            > self.shapes.len()
+        let mut seen = HashSet::new();
+        let cells = self.kernels.iter().flat_map(|kernel| &kernel.cells);
+        cells
+            .filter(|cell| cell.ratio.is_some())
+            .any(|cell| !seen.insert(cell.shape))
     }
 }
 
@@ -178,7 +188,7 @@ fn rank<'a>(
         let failure = match sample.as_ref().map(Sample::median) {
             _ if side.failure.is_some() => Some(describe(side.failure)),
             Some(None) => Some(describe(None)),
-            Some(Some(median)) if median <= 0.0 => Some("the value is not above zero".into()),
+            Some(Some(median)) if median <= 0.0 => Some("the value is not above zero"),
             _ => None,
         };
         let (kernel, _) = kernels.insert_full(name.kernel, Vec::new());
@@ -242,7 +252,7 @@ fn judge<'b, 'a: 'b>(cells: impl Iterator<Item = &'b mut Cell<'a>>, threshold: f
                 };
                 rivals.push((cost, sample.spread(), cell));
             }
-            _ => cell.failure = Some("its unit or direction is not that of its rivals".into()),
+            _ => cell.failure = Some("its unit or direction is not that of its rivals"),
         }
     }
     rivals.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -66,14 +66,26 @@ pub(crate) struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
+    /// The side of each of `variants` variants.
+    pub fn all(measurements: &'a [Measurement], variants: usize) -> Vec<Self> {
+        let mut sorted: Vec<_> = measurements.iter().collect();
+        sorted.sort_by_key(|one| (one.variant, one.round));
+        let mut rest = &sorted[..];
+        let next = |variant| {
+            let count = rest.partition_point(|one| one.variant <= variant);
+            Self::new(rest.split_off(..count).unwrap_or_default())
+        };
+        (0..variants).map(next).collect()
+    }
+
     pub fn of(measurements: &'a [Measurement], variant: usize) -> Self {
-        let mut own: Vec<_> = measurements
-            .iter()
-            .filter(|one| one.variant == variant)
-            .collect();
-        own.sort_by_key(|one| one.round);
+        Self::all(measurements, variant + 1).swap_remove(variant)
+    }
+
+    /// Takes one variant's measurements in the order of their rounds.
+    fn new(own: &[&'a Measurement]) -> Self {
         let mut side = Self::default();
-        for measurement in &own {
+        for measurement in own {
             match &measurement.outcome {
                 Outcome::Failed(failure) => side.failure = side.failure.or(Some(failure)),
                 Outcome::Skipped(reason) => side.skipped = side.skipped.or(Some(reason)),

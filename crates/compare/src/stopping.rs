@@ -83,9 +83,11 @@ impl Stopping {
         else {
             return false;
         };
-        let base = Side::of(measurements, 0);
-        let no_rival = || (1..self.variants).all(|at| !Side::of(measurements, at).is_live());
-        if !base.is_live() || (self.variants > 1 && no_rival()) {
+        let sides = Side::all(measurements, self.variants);
+        let Some((base, candidates)) = sides.split_first() else {
+            return true;
+        };
+        if !base.is_live() || (self.variants > 1 && !candidates.iter().any(Side::is_live)) {
             return true;
         }
         // Only a case that would end as a suspected regression goes on past the last look.
@@ -107,9 +109,7 @@ impl Stopping {
         if rounds < min_rounds {
             return false;
         }
-        let findings = finding::untested("", measurements, self.variants, threshold, |metric| {
-            metric.gate
-        });
+        let findings = finding::untested("", &sides, threshold, |metric| metric.gate);
         let penalty = penalty(Some(&self.rounds), self.cases, &findings);
         let is_significant = |finding: &Finding| {
             finding

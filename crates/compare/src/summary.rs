@@ -18,7 +18,7 @@ pub struct Figure<'a> {
     /// Their median.
     pub median: Option<Estimate>,
     /// Why the case failed, if it did.
-    pub failure: Option<String>,
+    pub failure: Option<&'a str>,
     /// Why the case was skipped, if it was.
     pub skipped: Option<&'a str>,
 }

@@ -23,7 +23,7 @@ pub(crate) fn cells(cost: &Cost) -> [String; 8] {
         or_blank(cost.tflops(), |rate| quantity(rate, "")),
         or_blank(cost.gbps(), |rate| quantity(rate, "")),
         cost.case.to_owned(),
-        note(cost.failure.as_deref(), cost.skipped, cost.time.is_some()),
+        note(cost.failure, cost.skipped, cost.time.is_some()),
     ]
 }
 
@@ -78,7 +78,7 @@ impl Records for Costs<'_> {
                 cost.gbps().into(),
                 count(cost.flops),
                 count(cost.bytes),
-                cost.failure.as_ref().into(),
+                cost.failure.into(),
                 cost.skipped.into(),
             ])
         })

@@ -76,7 +76,7 @@ fn tables(ranking: &Ranking) -> Vec<Table> {
     for (place, kernel) in (1..).zip(&ranking.kernels) {
         let start = [
             format!("{place}"),
-            kernel.name.to_owned(),
+            kernel.name.to_string(),
             mean(ranking, kernel),
         ];
         for cells in kernel
@@ -151,7 +151,7 @@ impl Records for Vec<Ranking<'_>> {
                     let sample = cell.sample.as_ref();
                     write(&[
                         ranking.family.into(),
-                        kernel.name.into(),
+                        kernel.name.clone().into(),
                         place.into(),
                         kernel.mean.into(),
                         (&ranking.shapes[cell.shape]).into(),
@@ -161,7 +161,7 @@ impl Records for Vec<Ranking<'_>> {
                         cell.ratio.into(),
                         cell.is_best().into(),
                         cell.tied.into(),
-                        cell.failure.as_ref().into(),
+                        cell.failure.into(),
                     ])?;
                 }
             }

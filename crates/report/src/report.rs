@@ -54,7 +54,13 @@ impl<'a> Report<'a> {
                 None => (warnings, Content::Summary(summary)),
             }
         };
-        let warnings = [results.warnings.clone(), warnings].concat();
+        let mut warnings = [results.warnings.clone(), warnings].concat();
+        let logs = results
+            .failures()
+            .filter_map(|(case, failure)| Some((case, failure.log.as_ref()?)));
+        warnings.extend(logs.min().map(|(case, log)| {
+            format!("the results folder has each failed job's output: for `{case}`, in {log}")
+        }));
         Self {
             results,
             options,

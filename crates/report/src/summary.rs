@@ -28,7 +28,7 @@ pub(crate) fn cells(figure: &Figure) -> [String; 6] {
         or_blank(figure.median, |median| show(median.value)),
         span(figure.interval(), show),
         or_blank(sample, |sample| sample.values.len().to_string()),
-        note(figure.failure.as_deref(), figure.skipped, sample.is_some()),
+        note(figure.failure, figure.skipped, sample.is_some()),
     ]
 }
 
@@ -88,18 +88,14 @@ impl Records for Summary<'_> {
         self.figures.iter().try_for_each(|figure| {
             let (low, high) = figure.interval().unzip();
             let sample = figure.sample.as_ref();
-            let note = note(figure.failure.as_deref(), figure.skipped, sample.is_some());
+            let note = note(figure.failure, figure.skipped, sample.is_some());
             write(&[
                 figure.case.into(),
                 sample.map(|sample| &sample.metric.name).into(),
                 Field::Empty,
                 low.into(),
                 high.into(),
-                figure
-                    .failure
-                    .as_ref()
-                    .map(|_| Verdict::Failed.name())
-                    .into(),
+                figure.failure.map(|_| Verdict::Failed.name()).into(),
                 figure.median.map(|median| median.value).into(),
                 sample.map(|sample| sample.unit).into(),
                 sample.map_or(0, |sample| sample.values.len()).into(),

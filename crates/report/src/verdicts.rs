@@ -1,5 +1,6 @@
 //! A comparison as text and as records.
 
+use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
@@ -66,13 +67,18 @@ fn table<'a>(comparison: &Comparison, findings: impl Iterator<Item = &'a Finding
     table.without_empty_columns()
 }
 
-/// The findings by verdict, then the largest change first.
+/// What fails the gate sorts first.
+fn urgency(comparison: &Comparison, finding: &Finding) -> (Verdict, bool) {
+    (finding.verdict, !finding.is_suspect(comparison.threshold))
+}
+
+/// The findings by urgency, then the largest change first.
 pub(crate) fn by_urgency<'a>(comparison: &'a Comparison<'a>) -> Vec<&'a Finding<'a>> {
     let size = |finding: &Finding| finding.change.map_or(0.0, |change| change.value.abs());
     let mut findings: Vec<_> = comparison.findings.iter().collect();
     findings.sort_by(|a, b| {
-        a.verdict
-            .cmp(&b.verdict)
+        urgency(comparison, a)
+            .cmp(&urgency(comparison, b))
             .then_with(|| size(b).total_cmp(&size(a)))
     });
     findings
@@ -126,7 +132,7 @@ impl Render for Comparison<'_> {
         writeln!(out)?;
         let mut findings: Vec<_> = self.findings.iter().collect();
         if findings.len() > SCREEN_ROWS {
-            findings.sort_by_key(|finding| std::cmp::Reverse(finding.verdict));
+            findings.sort_by_key(|finding| Reverse(urgency(self, finding)));
         }
         if !findings.is_empty() {
             table(self, findings.into_iter()).write_terminal(out, color)?;
@@ -152,7 +158,12 @@ impl Render for Comparison<'_> {
             legend(self)
         )?;
         let mut room = COMMENT_ROOM;
-        for (role, name) in roles(self) {
+        // With several candidates, the table names them.
+        for (role, name) in roles(self).take(if self.results.variants.len() > 2 {
+            1
+        } else {
+            2
+        }) {
             let line = format!("- {role}: {}", markdown_text(name));
             room = room.saturating_sub(line.len());
             writeln!(out, "{line}")?;

@@ -43,6 +43,12 @@ impl Results {
         }
     }
 
+    /// The harness or other tool that measured them, such as `google-benchmark`.
+    pub fn tool(&self) -> Option<&str> {
+        let harness = self.header.as_ref().map(|header| header.harness.as_str());
+        harness.or(self.origin.as_ref().map(|origin| origin.tool))
+    }
+
     /// Adds a measurement to its case.
     pub fn push(&mut self, case: &str, measurement: Measurement) {
         match self.cases.get_mut(case) {

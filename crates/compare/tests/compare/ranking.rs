@@ -1,5 +1,5 @@
 use benchforge_compare::{RankOptions, Ranking};
-use benchforge_results::{Direction, Metric, Outcome, Results};
+use benchforge_results::{Direction, Metric, Origin, Outcome, Results, Value};
 
 use crate::support::{add, empty, push, time, times};
 
@@ -15,8 +15,8 @@ fn rank(results: &Results) -> Vec<Ranking<'_>> {
     Ranking::all(results, &RankOptions::default())
 }
 
-fn order<'a>(ranking: &Ranking<'a>) -> Vec<&'a str> {
-    ranking.kernels.iter().map(|kernel| kernel.name).collect()
+fn order<'a>(ranking: &'a Ranking) -> Vec<&'a str> {
+    ranking.kernels.iter().map(|kernel| &*kernel.name).collect()
 }
 
 #[test]
@@ -96,6 +96,40 @@ fn variants_are_ranked_where_names_hold_no_kernels_and_noise_ties_them() {
     ]);
     let ranking = &rank(&results)[0];
     assert_eq!(order(ranking), ["v1", "v2", "v0"]);
+    assert!(
+        ranking
+            .kernels
+            .iter()
+            .map(|kernel| kernel.cells[0].tied)
+            .eq([true, true, false])
+    );
+}
+
+#[test]
+fn rocsparses_matrix_is_the_shape() {
+    let mut results = named(&[
+        ("-f csrmv --mtx a.mtx -r d", 2.0),
+        ("-f csrmv --mtx a.mtx -r s", 1.0),
+        ("-f csrmv -m 8 -n 4 -r d", 2.0),
+        ("-f csrmv -m 8 -n 4 -r s", 1.0),
+    ]);
+    results.origin = Some(Origin {
+        tool: "rocsparse-bench",
+        program: None,
+    });
+    let ranking = &rank(&results)[0];
+    assert_eq!(order(ranking), ["-f csrmv -r s", "-f csrmv -r d"]);
+    assert_eq!(ranking.shapes, ["--mtx a.mtx", "-m 8 -n 4"]);
+}
+
+#[test]
+fn overlapping_repetitions_tie() {
+    let mut results = empty(1);
+    for (case, least) in [("a/1", 10.0), ("b/1", 11.5), ("c/1", 12.5)] {
+        let value = Value::from_samples(&time(), vec![least, least + 1.0, least + 2.0]);
+        push(&mut results, case, 0, Outcome::Measured(vec![value]));
+    }
+    let ranking = &rank(&results)[0];
     assert!(
         ranking
             .kernels

@@ -2,7 +2,7 @@ use benchforge_compare::Conclusion::{Incomplete, Pass, Regression};
 use benchforge_compare::Verdict::{
     Failed, Improved, Inconclusive, Missing, New, Regressed, Unchanged, Unconfirmed,
 };
-use benchforge_compare::{Comparison, Conclusion, Costs, Options, Summary};
+use benchforge_compare::{Comparison, Conclusion, Costs, Options, Remark, Summary};
 use benchforge_results::{Direction, Metric, Outcome, Results, Value};
 
 use crate::support::{add, around, empty, judge, measurement, push, time, times};
@@ -76,6 +76,8 @@ fn many_cases_raise_the_bar() {
             &[&[1.0; 5], &[1.0; 5]],
         );
     }
+    let remark = Comparison::new(&results, &Options::default()).findings[0].remark;
+    assert_eq!(remark, Some(Remark::MayBeChance));
     let (verdicts, conclusion) = judge(&results);
     assert_eq!(
         (verdicts[0], conclusion),

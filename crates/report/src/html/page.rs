@@ -1,5 +1,7 @@
 //! What the page's script is given: finished text, and the numbers to sort and draw by.
 
+use std::borrow::Cow;
+
 use benchforge_compare::{
     Comparison, Conclusion, Costs, RankOptions, Ranking, Sample, Summary, Verdict,
 };
@@ -69,7 +71,7 @@ struct HeatMap<'a> {
 
 #[derive(Serialize)]
 struct HeatRow<'a> {
-    name: &'a str,
+    name: Cow<'a, str>,
     mean: String,
     /// The shape, the text, the ratio and the value or failure.
     cells: Vec<(usize, String, Option<f64>, Option<String>)>,
@@ -82,7 +84,9 @@ impl<'a> Page<'a> {
             verdicts: report.options.clone(),
             kernel_part: None,
         };
-        let rankings = Ranking::all(results, &options);
+        let mut rankings = Ranking::all(results, &options);
+        // Cases without a shape need not do the same job.
+        rankings.retain(|ranking| ranking.has_rivals() && ranking.shapes != [""]);
         let conclusion = report.conclusion();
         let mut page = Self {
             headline: match conclusion {
@@ -107,11 +111,7 @@ impl<'a> Page<'a> {
             verdicts: None,
             figures: None,
             costs: Costs::new(results).as_ref().map(cost_grid),
-            rankings: rankings
-                .iter()
-                .filter(|one| one.has_rivals())
-                .map(heat_map)
-                .collect(),
+            rankings: rankings.iter().map(heat_map).collect(),
             ranking_legend: ranking::LEGEND,
             facts: facts(results),
         };
@@ -264,7 +264,10 @@ fn plot(samples: &[&Sample]) -> Option<Plot> {
 fn heat_map<'a>(table: &Ranking<'a>) -> HeatMap<'a> {
     let kernels = table.kernels.iter().map(|kernel| {
         let cells = kernel.cells.iter().map(|cell| {
-            let detail = cell.failure.clone().or_else(|| ranking::value(cell));
+            let detail = cell
+                .failure
+                .map(String::from)
+                .or_else(|| ranking::value(cell));
             (
                 cell.shape,
                 ranking::ratio(cell),
@@ -273,7 +276,7 @@ fn heat_map<'a>(table: &Ranking<'a>) -> HeatMap<'a> {
             )
         });
         HeatRow {
-            name: kernel.name,
+            name: kernel.name.clone(),
             mean: ranking::mean(table, kernel),
             cells: cells.collect(),
         }
