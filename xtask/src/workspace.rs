@@ -6,6 +6,15 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+pub const BINARIES: [&str; 6] = [
+    "amdhsa-kernels",
+    "benchforge",
+    "boo-commands",
+    "generate-ukernel-benchmark",
+    "mlir-mbr",
+    "rocsparse-bench-execute",
+];
+
 /// The root of the checkout.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -51,6 +60,10 @@ impl Binaries {
         } else {
             "debug"
         })))
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.0
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

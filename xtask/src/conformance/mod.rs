@@ -3,6 +3,7 @@
 mod amdhsa;
 mod drivers;
 mod engine;
+mod install;
 mod mbr;
 mod rocsparse;
 mod ukernel;
@@ -25,6 +26,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("rocsparse", rocsparse::check),
     ("ukernel", ukernel::check),
     ("verdicts", verdicts::check),
+    ("install", install::check),
 ];
 
 #[derive(clap::Args)]
