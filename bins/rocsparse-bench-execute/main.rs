@@ -16,8 +16,7 @@ use clap::Parser;
 use clap::builder::NonEmptyStringValueParser;
 
 const EXAMPLES: &str = r#"Examples:
-  echo '{"cmdlines": ["-f csrmv -d $dev --bench-x --rocalution ${ROCSPARSE_BENCH_DATA_DIR}/*.csr"]}' > csrmv.json
-  export ROCSPARSE_BENCH_DATA_DIR=matrices
+  echo '{"cmdlines": ["-f csrmv -d $dev --bench-x -m 1000 100000"]}' > csrmv.json
   rocsparse-bench-execute -w build csrmv.json
   rocsparse-bench-execute -w build --gpus 0,1,2,3 -o night csrmv.json
   rocsparse-bench-execute -w build --slurm 8 --sbatch=--gres=gpu:1 -o night csrmv.json

@@ -7,7 +7,7 @@ use benchforge::run::{Defaults, Ran};
 use benchforge::{Exit, output};
 use benchforge_commands::case_file::Command;
 use benchforge_exec::Status;
-use benchforge_harness::rocsparse::Rocsparse;
+use benchforge_harness::rocsparse::{MAX_Y_OPTIONS, Rocsparse};
 use benchforge_sweep::Event;
 use signal_hook::consts::SIGTERM;
 
@@ -16,6 +16,18 @@ use crate::input::{self, PREFIX};
 
 pub fn run(args: &Args, commands: Vec<Command>, verbose: bool) -> Result<Exit> {
     let build = input::build(args, "candidate", &args.workingdir)?;
+    for command in &commands {
+        if command
+            .sweep
+            .as_ref()
+            .is_some_and(|sweep| sweep.sizes().skip(1).count() > MAX_Y_OPTIONS)
+        {
+            output::warn(format_args!(
+                "{}: rocsparse-bench crashes on three or more Y options; --out splits them",
+                command.place()
+            ));
+        }
+    }
     let program = build.command.concat();
     let harness = Rocsparse::whole(build, commands);
     let observe = |event: &Event| {

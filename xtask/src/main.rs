@@ -5,6 +5,7 @@ mod conformance;
 mod demo;
 mod dist;
 mod kernels;
+mod stand_in;
 mod workspace;
 
 use clap::Parser;

@@ -20,7 +20,7 @@ use job_file::{Detail, JobFile};
 pub use merge::Merged;
 
 /// With more Y options, `rocsparse-bench` crashes once it has measured everything.
-const MAX_Y_OPTIONS: usize = 2;
+pub const MAX_Y_OPTIONS: usize = 2;
 
 /// Runs the commands of case files with one or more builds of `rocsparse-bench`.
 #[derive(Debug)]

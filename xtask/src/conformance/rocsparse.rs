@@ -1,3 +1,0 @@
-use super::Suite;
-
-pub fn check(_suite: &Suite) {}
