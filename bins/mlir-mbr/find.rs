@@ -1,14 +1,15 @@
 //! What listing and measuring share: settings, imports, and messages about what was found.
 
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use benchforge::run::cancel_on_signals;
-use benchforge::{Exit, UsageError, output};
+use benchforge::{Exit, output};
 use benchforge_discovery::Config;
 use benchforge_exec::Runner;
+use benchforge_harness::command_line;
 use benchforge_harness::mbr::{Importer, ListedFile, Listing, Selection};
+use benchforge_results::Variant;
 
 use crate::args::Args;
 
@@ -29,34 +30,30 @@ pub fn config(args: &Args, selection: &Selection) -> Result<Config> {
     Ok(config)
 }
 
-/// The words that start a Python: a path, whatever it holds, or else a command as in a shell.
-pub fn python_words(python: &str) -> Result<Vec<String>> {
-    if Path::new(python).is_file() {
-        return Ok(vec![python.into()]);
-    }
-    let words = shlex::split(python).filter(|words| !words.is_empty());
-    Ok(words.ok_or_else(|| UsageError(format!("`{python}` is no program or command")))?)
-}
-
-/// Imports the files that are `wanted`.
+/// Has each Python import the files that are `wanted`, into its own copy of the listing.
 pub fn import(
-    listing: &mut Listing,
-    python: &[String],
+    text: &Listing,
+    pythons: &[String],
     timeout: Duration,
     wanted: fn(&ListedFile) -> bool,
-) -> Result<()> {
-    if listing.files.iter().any(wanted) {
-        let runner = &mut Runner::with_cancel(cancel_on_signals()?);
+) -> Result<Vec<(Variant, Listing)>> {
+    let runner = &mut Runner::with_cancel(cancel_on_signals()?);
+    let list = |variant: Variant| {
+        let mut listing = text.clone();
         listing.import(
             &mut Importer {
-                python,
+                python: &variant.command,
                 timeout,
                 runner,
             },
             wanted,
         )?;
-    }
-    Ok(())
+        Ok((variant, listing))
+    };
+    command_line::direct(pythons)?
+        .into_iter()
+        .map(list)
+        .collect()
 }
 
 /// Says what the listings pass over, which is a failure if that is a whole folder.

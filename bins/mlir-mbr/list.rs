@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::slice;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -25,13 +26,11 @@ pub fn list(args: &Args, mode: ListMode, mut listing: Listing) -> Result<Exit> {
         ListMode::Static => |_: &_| false,
         ListMode::Import => |_: &_| true,
     };
-    let timeout = args.run.timeout.unwrap_or(IMPORT_TIMEOUT);
-    find::import(
-        &mut listing,
-        &find::python_words(&args.python)?,
-        timeout,
-        wanted,
-    )?;
+    if listing.files.iter().any(wanted) {
+        let timeout = args.run.timeout.unwrap_or(IMPORT_TIMEOUT);
+        (_, listing) =
+            find::import(&listing, slice::from_ref(&args.python), timeout, wanted)?.remove(0);
+    }
     let mut exit = find::check(&[&listing])?;
 
     let mut sound = listing.files.iter().filter(|file| file.broken.is_none());

@@ -9,7 +9,7 @@ use benchforge::verdict::{self, Format};
 use benchforge::{Exit, UsageError, output};
 use benchforge_discovery::Stats;
 use benchforge_harness::mbr::{Limits, ListedFile, Listing, LntReport, Suite, cut_short};
-use benchforge_results::{Results, Variant};
+use benchforge_results::Results;
 use benchforge_sweep::Event;
 use ureq::http::Uri;
 
@@ -31,7 +31,18 @@ pub fn measure(args: &Args, text: &Listing, stats: Stats) -> Result<Exit> {
         ));
     }
     let timeout = args.run.timeout.unwrap_or(TIMEOUT);
-    let pythons = pythons(args, text, timeout)?;
+    let commands: Vec<_> = args
+        .baseline
+        .iter()
+        .chain([&args.python])
+        .cloned()
+        .collect();
+    let wanted = if args.run.dry_run {
+        ListedFile::is_undecided
+    } else {
+        |_: &_| true
+    };
+    let pythons = find::import(text, &commands, timeout, wanted)?;
     let found = find::check(
         &pythons
             .iter()
@@ -62,26 +73,6 @@ pub fn measure(args: &Args, text: &Listing, stats: Stats) -> Result<Exit> {
         .into_iter()
         .find(|&exit| exit != Exit::Yes)
         .unwrap_or(Exit::Yes))
-}
-
-/// Each Python, with the benchmarks that it finds.
-fn pythons(args: &Args, text: &Listing, timeout: Duration) -> Result<Vec<(Variant, Listing)>> {
-    let named = match &args.baseline {
-        Some(baseline) => vec![("baseline", baseline), ("candidate", &args.python)],
-        None => vec![(args.python.as_str(), &args.python)],
-    };
-    let wanted = if args.run.dry_run {
-        ListedFile::is_undecided
-    } else {
-        |_: &_| true
-    };
-    let list = |(name, python): (&str, &String)| {
-        let variant = benchforge_sweep::variant(name, find::python_words(python)?)?;
-        let mut listing = text.clone();
-        find::import(&mut listing, &variant.command, timeout, wanted)?;
-        Ok((variant, listing))
-    };
-    named.into_iter().map(list).collect()
 }
 
 /// Passes on what a benchmark printed, and says if its sampling was cut short.

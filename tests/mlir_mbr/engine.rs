@@ -84,7 +84,7 @@ globals()['benchmark_new' if new else 'benchmark_gone'] = taking(1e9)
             &format!("import os\nassert 'NEW' not in os.environ\n{GOOD}"),
         ),
     ]);
-    let candidate = format!("env NEW=1 '{}'", *PYTHON);
+    let candidate = format!("NEW=1 '{}'", *PYTHON);
     let compare = |path| {
         project.run(&[
             "--baseline",
