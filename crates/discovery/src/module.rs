@@ -3,8 +3,9 @@
 use std::fmt;
 use std::path::Path;
 
-use ruff_python_ast::PySourceType;
 use ruff_python_ast::token::{TokenKind, Tokens};
+use ruff_python_ast::{ModModule, PySourceType};
+use ruff_python_parser::Parsed;
 use ruff_text_size::{Ranged, TextSize};
 
 use crate::bindings::Bindings;
@@ -13,8 +14,9 @@ use crate::source::{self, Lines, Source};
 use crate::survey::Survey;
 use crate::{Error, ErrorKind, MAX_FILE_BYTES, nesting};
 
-/// Ample for walking or dropping one level of the tree, even in a debug build.
-const STACK_PER_LEVEL: usize = 4 << 10;
+// Bytes of stack for one level of the tree, ample even in a debug build.
+const STACK_TO_DROP: usize = 256;
+const STACK_TO_WALK: usize = 4 << 10;
 const STACK_BASE: usize = 256 << 10;
 
 /// The benchmarks of a file, given that importing it succeeds.
@@ -122,16 +124,33 @@ fn scan_bytes(bytes: &[u8], prefix: &str) -> Result<Module, Fault> {
             ..Module::default()
         });
     };
-    let stack = STACK_BASE + nesting::depth(&source.text)? * STACK_PER_LEVEL;
-    stacker::maybe_grow(stack, stack, || scan_source(&source, prefix))
+    with_stack(
+        nesting::before_parsing(&source.text)? * STACK_TO_DROP,
+        || {
+            let lines = Lines::new(&source.text);
+            let parsed =
+                ruff_python_parser::parse_unchecked_source(&source.text, PySourceType::Python);
+            let depth = nesting::after_parsing(parsed.tokens(), &lines)?;
+            with_stack(depth * STACK_TO_WALK, || {
+                examine(&source, &lines, &parsed, prefix)
+            })
+        },
+    )
 }
 
-fn scan_source(source: &Source, prefix: &str) -> Result<Module, Fault> {
-    let lines = Lines::new(&source.text);
+fn with_stack<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_BASE + bytes, STACK_BASE + bytes, work)
+}
+
+fn examine(
+    source: &Source,
+    lines: &Lines,
+    parsed: &Parsed<ModModule>,
+    prefix: &str,
+) -> Result<Module, Fault> {
     let syntax =
         |at, cause: &dyn fmt::Display| (lines.line(at), ErrorKind::Syntax(cause.to_string()));
 
-    let parsed = ruff_python_parser::parse_unchecked_source(&source.text, PySourceType::Python);
     if let Some(&at) = source
         .replaced
         .iter()

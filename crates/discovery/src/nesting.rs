@@ -3,25 +3,48 @@
 //! The parser's stack grows with the nesting, and walking or dropping a tree recurses, so deep
 //! source must be refused before it is parsed.
 
-use ruff_python_ast::token::TokenKind;
+use std::iter;
+
+use ruff_python_ast::token::{Token, TokenKind, Tokens};
 use ruff_python_parser::{Mode, lexer};
+use ruff_text_size::{Ranged, TextSize};
 
 use crate::error::Fault;
-use crate::source::line_ends;
+use crate::source::{Lines, line_ends};
 use crate::{ErrorKind, MAX_BRACKETS, MAX_INDENTS, MAX_OPERATORS};
 
 const OPERATORS: &str = "operators in one expression";
 
-/// The most levels that the tree of `text` can have, if that is within the limits.
-pub(crate) fn depth(text: &str) -> Result<usize, Fault> {
-    measure(text).map_err(|kind| {
+/// Text up to this long is safe to parse whatever it holds, which saves lexing it twice.
+const SHORT: usize = 6000;
+
+/// The most levels that parsing `text` can build, if it is safe to parse.
+pub(crate) fn before_parsing(text: &str) -> Result<usize, Fault> {
+    let lex = |text| {
+        let mut lexer = lexer::lex(text, Mode::Module);
+        depth(iter::repeat_with(move || lexer.next_token()))
+    };
+    if text.len() <= SHORT {
+        return Ok(text.len());
+    }
+    lex(text).map_err(|kind| {
         // The lexer gives no positions, so look for the shortest beginning that is too deep.
         let ends: Vec<_> = line_ends(text.as_bytes()).collect();
         (
-            ends.partition_point(|&end| measure(&text[..end]).is_ok()) + 1,
+            ends.partition_point(|&end| lex(&text[..end]).is_ok()) + 1,
             kind,
         )
     })
+}
+
+/// The most levels that the tree of these tokens has, if that is within the limits.
+pub(crate) fn after_parsing(tokens: &Tokens, lines: &Lines) -> Result<usize, Fault> {
+    let mut at = TextSize::default();
+    let kinds = tokens
+        .iter()
+        .inspect(|token| at = token.start())
+        .map(Token::kind);
+    depth(kinds).map_err(|kind| (lines.line(at), kind))
 }
 
 /// A statement, or a part of one whose commas do not end the part around it.
@@ -50,14 +73,13 @@ impl Group {
     }
 }
 
-fn measure(text: &str) -> Result<usize, ErrorKind> {
+fn depth(tokens: impl Iterator<Item = TokenKind>) -> Result<usize, ErrorKind> {
     use TokenKind as T;
 
-    let mut lexer = lexer::lex(text, Mode::Module);
     let (mut group, mut outer) = (Group::default(), Vec::new());
     let (mut indents, mut most_indents) = (0_usize, 0);
-    loop {
-        match lexer.next_token() {
+    for token in tokens {
+        match token {
             T::Name | T::Int | T::Float | T::Complex | T::String | T::Comment => continue,
             T::FStringStart | T::FStringMiddle | T::FStringEnd | T::NonLogicalNewline => continue,
             T::TStringStart | T::TStringMiddle | T::TStringEnd => continue,

@@ -202,6 +202,13 @@ fn deep_source_is_refused_and_wide_source_is_not() {
             "{piece}"
         );
     }
+    // Short enough to be parsed before it is measured.
+    for piece in ["[", "-"] {
+        assert!(
+            refusal(format!("\n{}a = 1", piece.repeat(5990)))
+                .starts_with("x.py:2: nested too deeply")
+        );
+    }
     let blocks: String = (0..102)
         .map(|depth| format!("{}if x:\n", " ".repeat(depth)))
         .collect();

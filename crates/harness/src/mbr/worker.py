@@ -17,8 +17,6 @@ if sys.path[:1] == [""]:
 import atexit
 import faulthandler
 import importlib.machinery
-import importlib.util
-import operator
 import os
 import time
 from types import FunctionType, ModuleType
@@ -53,7 +51,13 @@ def is_taken(name: str, path: str) -> bool:
     """Whether `name` means a module other than the file at `path`."""
     if name in sys.modules:
         return getattr(sys.modules[name], "__file__", None) != path
-    found = None if "." in name else importlib.util.find_spec(name)
+    finders = [] if "." in name else sys.meta_path
+    found = next(
+        filter(
+            None, (f.find_spec(name, None) for f in finders if hasattr(f, "find_spec"))
+        ),
+        None,
+    )
     return found is not None and found.origin not in (path, None)
 
 
@@ -68,7 +72,12 @@ def execute(package: str, stem: str, path: str, folder: str = "") -> ModuleType:
     spec = importlib.machinery.ModuleSpec(name, loader, origin=path)
     spec.has_location = True
     spec.submodule_search_locations = [folder] if folder else None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    # Importing importlib.util for this would add a third to Python's start.
+    module = sys.modules[name] = ModuleType(name)
+    module.__spec__, module.__loader__ = spec, loader
+    module.__file__, module.__package__ = path, spec.parent
+    if folder:
+        module.__path__ = [folder]
     if not folder or os.path.exists(path):
         exec(loader.source_to_code(loader.get_data(path), path), vars(module))  # noqa: S102
     return module
@@ -137,7 +146,7 @@ def nanoseconds(value: object) -> int:
     if isinstance(value, float) and value.is_integer():
         number = int(value)
     elif not isinstance(value, bool) and hasattr(value, "__index__"):
-        number = operator.index(value)
+        number = value.__index__()
     if not 0 <= number < 1 << 63:
         wanted = "a whole number of nanoseconds below 2**63"
         raise ProtocolError(f"the runner returned {value!r:.80}, not {wanted}")
