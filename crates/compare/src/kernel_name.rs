@@ -14,6 +14,7 @@ const MATRIX_FLAGS: &str = "--file --rocalution --rocsparseio --mtx --smtx --bsm
 const MAX_LABELS: usize = 4;
 
 /// A name such as `f32_rdsum/sse_c16/rows:8/real_time`, taken apart.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct KernelName<'a> {
     pub family: &'a str,
     pub kernel: Cow<'a, str>,

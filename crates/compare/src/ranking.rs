@@ -96,7 +96,7 @@ impl<'a> Ranking<'a> {
     /// shapes.
     pub fn all(results: &'a Results, options: &RankOptions) -> Vec<Self> {
         let cases = sorted_cases(results);
-        let names: Vec<_> = if lists_commands(results) {
+        let mut names: Vec<_> = if lists_commands(results) {
             cases
                 .iter()
                 .map(|&(case, _)| KernelName::whole(case, ""))
@@ -109,6 +109,13 @@ impl<'a> Ranking<'a> {
         } else {
             KernelName::split_all(cases.iter().map(|&(case, _)| case), options.kernel_part)
         };
+        // Cases that differ only in how they were timed must not share a cell.
+        let mut taken = HashSet::new();
+        for (name, (case, _)) in names.iter_mut().zip(&cases) {
+            if !taken.insert(name.clone()) {
+                name.shape = (*case).to_owned();
+            }
+        }
         let last = results.variants.len().saturating_sub(1);
         let mut seen = HashSet::new();
         let mut shaped = names.iter().filter(|name| !name.shape.is_empty());

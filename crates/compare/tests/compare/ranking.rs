@@ -138,3 +138,9 @@ fn overlapping_repetitions_tie() {
             .eq([true, true, false])
     );
 }
+
+#[test]
+fn one_case_timed_in_two_ways_fills_two_cells() {
+    let results = named(&[("a/1", 1.0), ("a/1/real_time", 2.0)]);
+    assert_eq!(rank(&results)[0].shapes, ["1", "a/1/real_time"]);
+}

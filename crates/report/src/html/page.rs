@@ -225,7 +225,7 @@ fn cost_grid(table: &Costs) -> Grid {
             plot: None,
         }
     });
-    let caption = format!("{}. {}", table.variant, costs::total(table));
+    let caption = format!("Measured with {}. {}", table.variant, costs::total(table));
     Grid {
         caption,
         columns: &costs::COLUMNS,

@@ -46,7 +46,9 @@ def main():
     sides = {"base": [], "new": []}
     cases = []
     for case in range(300):
-        least, most, digits = [(4, 8, 0), (4, 13, 9), (13, 26, 9), (51, 200, 0)][case % 4]
+        least, most, digits = [(4, 8, 0), (4, 13, 9), (13, 26, 9), (51, 200, 0)][
+            case % 4
+        ]
         level = random.choice([0.8, 1, 1, 1.03, 1.1, 1.3])
         base, new = (
             np.round(30 * scale * random.lognormal(0, 0.05, size), digits)
