@@ -51,9 +51,10 @@ pub(super) fn read(
             .unwrap_or_default(),
     );
     let outcome = |command: &Command| {
-        let rows = written
+        // The text has the better times, and the CSV file the failures.
+        let rows = printed
             .get(&command.words)
-            .or_else(|| printed.get(&command.words))?;
+            .or_else(|| written.get(&command.words))?;
         Some(match rows.as_slice() {
             [only] => only.clone(),
             _ => Outcome::failed("BOO ran several backends; compare two with --baseline"),

@@ -1,10 +1,14 @@
 //! What IREE Turbine's BOO driver writes: its `--csv` file and its `--verbose` text.
 
+mod verbose;
+
 use std::path::Path;
 
 use super::driver::{name_case, parse_time, timed};
 use super::{CaseNames, Format, Parsed};
 use crate::{Error, Outcome};
+
+pub use verbose::parse_verbose;
 
 pub(super) const CSV_FORMAT: Format = Format {
     tool: "boo",
@@ -24,6 +28,8 @@ pub struct Row {
     pub backend: String,
     /// The [GPU time](super::GPU_TIME) of a launch, no value if it was untimed, or a failure.
     pub outcome: Outcome,
+    /// Whether the time is too small, because it was divided by launches that were not recorded.
+    pub is_partial: bool,
 }
 
 /// The columns of one backend.
@@ -130,6 +136,7 @@ pub fn parse_csv(path: &Path, text: &str) -> Result<Vec<Row>, Error> {
                 arguments: arguments.into(),
                 backend: backend.name.into(),
                 outcome,
+                is_partial: backend.is_partial(&record, arguments),
             });
         }
     }
@@ -166,59 +173,29 @@ impl Backend<'_> {
                 )),
             };
         };
-        // Only with one kernel is there a minimum.
-        let dispatches = self
-            .min
-            .and_then(number)
-            .and(self.dispatches.and_then(number));
-        let per_launch =
-            dispatches.and_then(|all| Some(all / f64::from(name_case(arguments).0.iter?)));
-        Ok(launch(mean, per_launch))
+        let per_launch = self.dispatches_per_launch(record, arguments);
+        // With one kernel the mean is for a dispatch, and a launch may make several.
+        let factor = per_launch
+            .filter(|_| self.has_one_kernel(record))
+            .map_or(1.0, |count| count.max(1.0));
+        Ok(timed(mean * factor / 1e6))
     }
-}
 
-/// With one kernel, BOO's mean is for a dispatch, even if a launch dispatches it several times.
-fn launch(mean_microseconds: f64, dispatches_of_only_kernel: Option<f64>) -> Outcome {
-    timed(mean_microseconds * dispatches_of_only_kernel.unwrap_or(1.0).max(1.0) / 1e6)
-}
-
-/// Reads the commands that verbose text gives a time or calls unknown.
-///
-/// The text is printed as the driver goes, so it outlasts a crash that loses the CSV file.
-pub fn parse_verbose(text: &str) -> Vec<Row> {
-    let mut rows = Vec::new();
-    let (mut arguments, mut kernels, mut dispatches) = ("", 0, None);
-    let figure = |line: &str, label| {
-        let (backend, figure) = line.strip_prefix(label)?.split_once("): ")?;
-        Some((backend.to_owned(), figure.to_owned()))
-    };
-    for line in text.lines().filter_map(|line| line.strip_prefix(">>>")) {
-        let mut add = |backend, outcome| {
-            rows.push(Row {
-                arguments: arguments.into(),
-                backend,
-                outcome,
-            })
-        };
-        if line.starts_with(" Boo op registry failed") {
-            add(String::new(), Outcome::failed(UNKNOWN_OP));
-        } else if let Some(command) = line.strip_prefix(' ') {
-            (arguments, kernels) = (command, 0);
-        } else if line.starts_with("\t\tmin=") {
-            kernels += 1;
-        } else if let Some((_, count)) = figure(line, "\tPer-launch # GPU kernel dispatches (") {
-            dispatches = parse_time(&count);
-        } else if let Some((backend, mean)) = figure(line, "\tPer-launch GPU mean time (")
-            && let Some(mean) = mean.strip_suffix("us").and_then(parse_time)
-        {
-            add(
-                backend,
-                launch(mean, dispatches.take().filter(|_| kernels == 1)),
-            );
-            kernels = 0;
-        }
+    fn has_one_kernel(&self, record: &csv::StringRecord) -> bool {
+        self.min
+            .is_some_and(|min| record[min].starts_with(|first: char| first.is_ascii_digit()))
     }
-    rows
+
+    /// Unknown unless the command states its iterations.
+    fn dispatches_per_launch(&self, record: &csv::StringRecord, arguments: &str) -> Option<f64> {
+        Some(parse_time(record.get(self.dispatches?)?)? / f64::from(name_case(arguments).0.iter?))
+    }
+
+    /// Whether the mean of several kernels was divided by more launches than the profiler kept.
+    fn is_partial(&self, record: &csv::StringRecord, arguments: &str) -> bool {
+        let per_launch = self.dispatches_per_launch(record, arguments);
+        per_launch.is_some_and(|count| count.fract() != 0.0) && !self.has_one_kernel(record)
+    }
 }
 
 fn cases(rows: Vec<Row>) -> Parsed {
@@ -236,12 +213,25 @@ fn cases(rows: Vec<Row>) -> Parsed {
     let names: Vec<_> = rows.iter().map(name).collect();
     // One process wrote all rows, so a repeat is no second measurement of the same case.
     let mut distinct = CaseNames::default();
+    let case = |(name, row): (_, Row)| {
+        let partial = || Outcome::failed("incomplete profiling data, so BOO's time is too small");
+        (
+            distinct.next(name).into(),
+            if row.is_partial {
+                partial()
+            } else {
+                row.outcome
+            },
+        )
+    };
     let cases = names
         .iter()
+        .map(String::as_str)
         .zip(rows)
-        .map(|(name, row)| (distinct.next(name).into(), row.outcome));
+        .map(case)
+        .collect();
     Parsed {
-        cases: cases.collect(),
+        cases,
         ..Parsed::default()
     }
 }
