@@ -88,7 +88,7 @@ pub fn run(args: &Args, verbose: bool) -> anyhow::Result<Exit> {
 
 #[derive(Serialize)]
 struct JsonRow<'a> {
-    args: Vec<&'a String>,
+    args: Vec<&'a str>,
     dialect: Dialect,
     time: u32,
     min_iter: u32,
@@ -112,7 +112,11 @@ impl Args {
             cost,
         ) = (entry.policy, entry.problem.cost());
         let row = JsonRow {
-            args: entry.command.words.iter().chain(&entry.reporting).collect(),
+            args: entry
+                .command
+                .words()
+                .chain(entry.reporting.iter().map(String::as_str))
+                .collect(),
             dialect: entry.command.dialect,
             time,
             min_iter,

@@ -3,9 +3,9 @@
 use std::num::Saturating;
 
 use super::cost::product;
-use super::flags::{Role, Values, Words, check_settings};
+use super::flags::{Role, Values, check_settings};
 use super::{Cost, Element, Setting, refuse_if};
-use crate::{CommandError, Dialect};
+use crate::{Command, CommandError, Dialect};
 
 /// A batch normalisation.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -116,7 +116,7 @@ impl BatchNorm {
         )
     }
 
-    pub(super) fn write(&self, driver: Dialect) -> Result<Words, CommandError> {
+    pub(super) fn write(&self, driver: Dialect) -> Result<Command, CommandError> {
         check_settings(&self.settings, driver)?;
         if driver == Dialect::Boo {
             refuse_if(
@@ -146,7 +146,7 @@ impl BatchNorm {
             )?;
         }
         let suffix = [self.element.suffix(), if self.mixed { "fp32" } else { "" }].concat();
-        let mut words = Words::new("bnorm", &suffix);
+        let mut words = Command::new(driver, &[["bnorm", &suffix].concat()]);
         let flags = ["-n", "-c", "-D", "-H", "-W"].into_iter();
         let flags = flags.filter(|flag| *flag != "-D" || self.shape.len() == 5);
         for (flag, size) in flags.zip(&self.shape) {
@@ -168,9 +168,7 @@ impl BatchNorm {
         if self.channels_last {
             words.flag("--layout", layouts(self.shape.len())[1]);
         }
-        self.settings
-            .iter()
-            .for_each(|setting| setting.write(&mut words));
+        words.extend(self.settings.iter().flat_map(Setting::words));
         Ok(words)
     }
 }

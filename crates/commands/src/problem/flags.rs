@@ -51,11 +51,17 @@ pub struct Setting {
 }
 
 impl Setting {
-    pub(super) fn write(&self, words: &mut Words) {
-        match self.short {
-            short if short.is_ascii_alphabetic() => words.flag(&format!("-{short}"), &self.value),
-            _ => words.flag(&format!("--{}", self.name), &self.value),
-        };
+    /// The flag and its value.
+    pub(super) fn words(&self) -> [String; 2] {
+        let is_letter = self.short.is_ascii_alphabetic();
+        [
+            if is_letter {
+                format!("-{}", self.short)
+            } else {
+                format!("--{}", self.name)
+            },
+            self.value.clone(),
+        ]
     }
 }
 
@@ -74,9 +80,9 @@ pub(super) fn check_settings(settings: &[Setting], driver: Dialect) -> Result<()
 pub(super) struct Values<'a> {
     pub dialect: Dialect,
     table: &'static [Flag],
-    /// The words after each flag of the table, then after each common flag.
+    /// The value of each flag of the table, then of each common flag.
     given: Vec<Option<&'a str>>,
-    pub permutation: &'a [String],
+    pub permutation: Vec<&'a str>,
 }
 
 impl<'a> Values<'a> {
@@ -86,21 +92,18 @@ impl<'a> Values<'a> {
             dialect: command.dialect,
             table,
             given,
-            permutation: &[],
+            permutation: Vec::new(),
         };
-        let mut rest = command.arguments();
-        while let Some((word, after)) = rest.split_first() {
+        let mut words = command.words().skip(1).peekable();
+        while let Some(word) = words.next() {
             let (index, attached) = values.find(word, command.op())?;
-            rest = after;
+
             if table.get(index).is_some_and(|flag| flag.1 == PERMUTATION) && attached.is_none() {
-                let count = rest
-                    .iter()
-                    .take_while(|word| !word.starts_with('-'))
-                    .count();
-                (values.permutation, rest) = rest.split_at(count);
+                values.permutation =
+                    std::iter::from_fn(|| words.next_if(|word| !word.starts_with('-'))).collect();
                 continue;
             }
-            let value = attached.or_else(|| rest.split_off_first().map(String::as_str));
+            let value = attached.or_else(|| words.next());
             let missing = || CommandError::invalid(format!("{word} needs a value"));
             values.given[index] = Some(value.ok_or_else(missing)?);
         }
@@ -204,33 +207,5 @@ impl<'a> Values<'a> {
             })
         });
         changed.collect()
-    }
-}
-
-/// A command that is being written.
-pub(super) struct Words(pub Vec<String>);
-
-impl Words {
-    pub fn new(family: &str, suffix: &str) -> Self {
-        Self(vec![[family, suffix].concat()])
-    }
-
-    pub fn flag(&mut self, flag: &str, value: impl ToString) -> &mut Self {
-        self.0.extend([flag.to_owned(), value.to_string()]);
-        self
-    }
-
-    /// Writes the flag unless its value is the default.
-    pub fn flag_unless<T: PartialEq + ToString>(
-        &mut self,
-        flag: &str,
-        value: T,
-        default: T,
-    ) -> &mut Self {
-        if value == default {
-            self
-        } else {
-            self.flag(flag, value)
-        }
     }
 }

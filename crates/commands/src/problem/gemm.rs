@@ -3,9 +3,9 @@
 use std::num::Saturating;
 
 use super::cost::product;
-use super::flags::{Role, Values, Words, check_settings};
+use super::flags::{Role, Values, check_settings};
 use super::{Cost, Element, Setting, refuse_if};
-use crate::{CommandError, Dialect};
+use crate::{Command, CommandError, Dialect};
 
 /// The product of an `m` by `k` matrix A and a `k` by `n` matrix B.
 ///
@@ -95,7 +95,7 @@ impl Gemm {
         )
     }
 
-    pub(super) fn write(&self, driver: Dialect) -> Result<Words, CommandError> {
+    pub(super) fn write(&self, driver: Dialect) -> Result<Command, CommandError> {
         check_settings(&self.settings, driver)?;
         let is_boo = driver == Dialect::Boo;
         refuse_if(
@@ -113,16 +113,14 @@ impl Gemm {
             ],
         )?;
         let (m, k) = swap_for(driver, self.m, self.k);
-        let mut words = Words::new("gemm", self.element.suffix());
+        let mut words = Command::new(driver, &[["gemm", self.element.suffix()].concat()]);
         words.flag("-m", m).flag("-k", k).flag("-n", self.n);
         words.flag_unless("-u", u8::from(self.transpose_a), 0);
         words.flag_unless("-v", u8::from(self.transpose_b), 0);
         words
             .flag_unless("-b", self.batch, 1)
             .flag_unless("-F", self.pass as u8, 1);
-        self.settings
-            .iter()
-            .for_each(|setting| setting.write(&mut words));
+        words.extend(self.settings.iter().flat_map(Setting::words));
         Ok(words)
     }
 }

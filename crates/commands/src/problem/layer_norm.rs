@@ -3,7 +3,7 @@
 use std::num::Saturating;
 
 use super::cost::product;
-use super::flags::{PERMUTATION, Role, Values, Words, check_settings};
+use super::flags::{PERMUTATION, Role, Values, check_settings};
 use super::{Cost, Element, Setting, refuse_if};
 use crate::{Command, CommandError, Dialect};
 
@@ -52,7 +52,7 @@ const DEFAULT_EPSILON: &str = "0.00001";
 
 /// Refuses the form that MIOpen's versions of 2024 log.
 pub(super) fn check_not_logged_form(command: &Command) -> Result<(), CommandError> {
-    if command.arguments().first().is_some_and(|flag| flag == "-n") {
+    if command.words().nth(1) == Some("-n") {
         return Err(CommandError::invalid(
             "MIOpen logged this layernorm without its normalised axes, in a form that no driver takes; \
              write it as `--input NxCxHxW --normalized_dim AXIS`",
@@ -135,7 +135,7 @@ impl LayerNorm {
         )
     }
 
-    pub(super) fn write(&self, driver: Dialect) -> Result<Words, CommandError> {
+    pub(super) fn write(&self, driver: Dialect) -> Result<Command, CommandError> {
         check_settings(&self.settings, driver)?;
         let is_boo = driver == Dialect::Boo;
         refuse_if(
@@ -170,7 +170,7 @@ impl LayerNorm {
             .layout
             .iter()
             .fold(sizes, |sizes, layout| format!("{sizes},{layout}"));
-        let mut words = Words::new("layernorm", self.element.suffix());
+        let mut words = Command::new(driver, &[["layernorm", self.element.suffix()].concat()]);
         words
             .flag("--input", input)
             .flag("-o", self.first_axis)
@@ -182,14 +182,10 @@ impl LayerNorm {
             words.flag("--use-aten", "");
         }
         if !self.permutation.is_empty() {
-            words.0.push(format!("--{PERMUTATION}"));
-            words
-                .0
-                .extend(self.permutation.iter().map(usize::to_string));
+            words.extend([format!("--{PERMUTATION}")]);
+            words.extend(self.permutation.iter().map(usize::to_string));
         }
-        self.settings
-            .iter()
-            .for_each(|setting| setting.write(&mut words));
+        words.extend(self.settings.iter().flat_map(Setting::words));
         Ok(words)
     }
 }
@@ -198,7 +194,7 @@ fn permutation(values: &Values, rank: usize) -> Result<Vec<usize>, CommandError>
     let words = values
         .permutation
         .iter()
-        .map(String::as_str)
+        .copied()
         .chain(values.given(PERMUTATION));
     let order: Vec<_> = words
         .map(|axis| axis.parse().unwrap_or(usize::MAX))

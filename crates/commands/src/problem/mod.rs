@@ -57,19 +57,15 @@ impl Problem {
 
     /// The identity of a command that is not understood.
     pub fn other(command: &Command) -> Self {
-        let mut pairs: Vec<_> = command.arguments().chunks(2).collect();
+        let arguments = command.arguments();
+        let mut pairs: Vec<_> = arguments.chunks(2).collect();
         if pairs
             .iter()
             .all(|pair| pair.len() == 2 && pair[0].starts_with('-'))
         {
-            pairs.sort_by_key(|pair| &pair[0]);
+            pairs.sort_by_key(|pair| pair[0]);
         }
-        let words = command
-            .words
-            .iter()
-            .take(1)
-            .chain(pairs.into_iter().flatten());
-        let mut identity = words.map(String::as_str).collect::<Vec<_>>().join("\0");
+        let mut identity = [command.op(), &pairs.concat().join("\0")].join("\0");
         if command.op().starts_with("aten::") {
             identity.retain(|letter| letter != ' ');
         }
@@ -127,12 +123,14 @@ impl Command {
             }
             Err(error) => return Err(error),
         };
-        let mut reporting = flags::Words(Vec::new());
+        let mut reporting = Vec::new();
         if driver == Dialect::Miopen {
-            values
-                .changed(Role::Reporting)
-                .iter()
-                .for_each(|flag| flag.write(&mut reporting));
+            reporting.extend(
+                values
+                    .changed(Role::Reporting)
+                    .iter()
+                    .flat_map(Setting::words),
+            );
         }
         let parts = match problem {
             // BOO computes several gradients in one launch, which is a problem of its own.
@@ -145,21 +143,18 @@ impl Command {
             whole => vec![whole],
         };
         let write = |problem: Problem| {
-            let words = match &problem {
+            let command = match &problem {
                 Problem::Conv(conv) => conv.write(driver)?,
                 Problem::Gemm(gemm) => gemm.write(driver)?,
                 Problem::BatchNorm(norm) => norm.write(driver)?,
                 Problem::LayerNorm(norm) => norm.write(driver)?,
                 Problem::Other(_) => unreachable!("other ops pass through"),
             };
-            let command = Self {
-                dialect: driver,
-                words: words.0,
-            };
+
             Ok(Rewritten {
                 problem,
                 command,
-                reporting: reporting.0.clone(),
+                reporting: reporting.clone(),
             })
         };
         parts.into_iter().map(write).collect()
@@ -175,10 +170,8 @@ impl Command {
                 format!("needs four quoted lists after {op}: sizes, types, strides, values");
             return Err(CommandError::refused(driver, reason));
         }
-        let command = Self {
-            dialect: driver,
-            words: self.words.clone(),
-        };
+        let mut command = self.clone();
+        command.dialect = driver;
         Ok(vec![Rewritten {
             problem: Problem::other(self),
             command,

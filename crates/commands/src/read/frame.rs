@@ -67,16 +67,14 @@ impl<'r> Framer<'r> {
     /// Takes apart a line that does not end in a space, unless it is blank.
     pub fn line<'a>(&self, line_number: u64, text: &'a [u8]) -> Option<Line<'a>> {
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        let (first, rest) = first_word(text);
-        if first.is_empty() {
-            return None;
-        }
-        let count = number(first).filter(|_| !rest.is_empty());
-        let (form, command) = self.form(if count.is_some() {
-            rest
+        let trimmed = text.trim_ascii_start();
+        let (first, rest) = if trimmed.first()?.is_ascii_digit() {
+            first_word(trimmed)
         } else {
-            text.trim_ascii_start()
-        });
+            Default::default()
+        };
+        let count = number(first).filter(|_| !rest.is_empty());
+        let (form, command) = self.form(if count.is_some() { rest } else { trimmed });
         let is_thread_id = || {
             matches!(form, Form::Command(Syntax { logged: true, .. }))
                 && text[0].is_ascii_digit()

@@ -95,7 +95,11 @@ impl Line<'_> {
             Form::LeftOut(Skip::Fusilli) => return Err(CommandError::Fusilli),
             Form::LeftOut(skip) => return Err(CommandError::invalid(skip.to_string())),
         };
-        let mut words = split(&self.text(), syntax.quoting).ok_or(CommandError::Unfinished)?;
+        if self.text.contains(&0) {
+            return Err(CommandError::invalid("the command holds a NUL byte"));
+        }
+        let text = self.text();
+        let mut words = split(&text, syntax.quoting).ok_or(CommandError::Unfinished)?;
         if words
             .windows(2)
             .any(|pair| pair[0] == "-t" && FUSILLI_TYPES.contains(&&*pair[1]))
@@ -117,33 +121,41 @@ impl Line<'_> {
         if syntax.logged {
             log_faults::repair(&mut words);
         }
-        Ok(Command {
-            dialect: syntax.dialect,
-            words,
-        })
+        Ok(Command::new(syntax.dialect, &words))
     }
 }
 
-fn split(text: &str, quoting: Quoting) -> Option<Vec<String>> {
+fn split(text: &str, quoting: Quoting) -> Option<Vec<Cow<'_, str>>> {
+    let as_shell = |text: &str| Some(shlex::split(text)?.into_iter().map(Cow::from).collect());
+    let is_plain = || memchr::memchr3(b'"', b'\'', b'\\', text.as_bytes()).is_none();
     match quoting {
-        Quoting::Tabs if text.contains('\t') => Some(
-            (text
+        Quoting::Tabs if text.contains('\t') => {
+            let cells = text
                 .split('\t')
                 .map(str::trim)
-                .filter(|cell| !cell.is_empty()))
-            .take_while(|cell| !cell.starts_with('#'))
-            .map(|cell| {
-                match cell
-                    .strip_prefix('"')
-                    .and_then(|cell| cell.strip_suffix('"'))
-                {
-                    Some(quoted) => quoted.replace("\"\"", "\""),
-                    None => cell.to_owned(),
-                }
-            })
-            .collect(),
-        ),
-        Quoting::Wrapped => shlex::split(&text.replace("\"\"", "\"").replace("\\\"", "\"")),
-        Quoting::Shell | Quoting::Tabs => shlex::split(text),
+                .filter(|cell| !cell.is_empty());
+            Some(
+                cells
+                    .take_while(|cell| !cell.starts_with('#'))
+                    .map(unquote_cell)
+                    .collect(),
+            )
+        }
+        _ if is_plain() => {
+            let words = text
+                .split_ascii_whitespace()
+                .take_while(|word| !word.starts_with('#'));
+            Some(words.map(Cow::from).collect())
+        }
+        Quoting::Wrapped => as_shell(&text.replace("\"\"", "\"").replace("\\\"", "\"")),
+        Quoting::Shell | Quoting::Tabs => as_shell(text),
     }
+}
+
+/// A spreadsheet may put a cell in double quotes.
+fn unquote_cell(cell: &str) -> Cow<'_, str> {
+    let quoted = cell
+        .strip_prefix('"')
+        .and_then(|cell| cell.strip_suffix('"'));
+    quoted.map_or(cell.into(), |quoted| quoted.replace("\"\"", "\"").into())
 }

@@ -1,7 +1,9 @@
 //! Where MIOpen logs a command that is not the call it made.
 
+use std::borrow::Cow;
+
 /// Corrects the words of a logged command.
-pub(super) fn repair(words: &mut [String]) {
+pub(super) fn repair(words: &mut [Cow<str>]) {
     if words[0].starts_with("conv") {
         count_channels_of_all_groups(words);
     } else if words[0].starts_with("bnorm") {
@@ -10,7 +12,7 @@ pub(super) fn repair(words: &mut [String]) {
 }
 
 /// For a transposed convolution the log's `-k` counts one group's channels, the driver's all.
-fn count_channels_of_all_groups(words: &mut [String]) -> Option<()> {
+fn count_channels_of_all_groups(words: &mut [Cow<str>]) -> Option<()> {
     value(words, "-m").filter(|mode| *mode == "trans")?;
     let groups: u64 = value(words, "-g")?.parse().ok()?;
     let channels = value(words, "-k")?;
@@ -18,13 +20,14 @@ fn count_channels_of_all_groups(words: &mut [String]) -> Option<()> {
         .parse::<u64>()
         .ok()?
         .checked_mul(groups.max(1))?
-        .to_string();
+        .to_string()
+        .into();
     Some(())
 }
 
 /// Versions of 2024 swap `-s` and `-r`. That shows where the pass can use only the other one.
-fn unswap_statistics(words: &mut [String]) -> Option<()> {
-    let (logged, meant) = match value(words, "--forw")?.as_str() {
+fn unswap_statistics(words: &mut [Cow<str>]) -> Option<()> {
+    let (logged, meant) = match value(words, "--forw")?.as_ref() {
         "0" => ("-r", "-s"),
         "2" => ("-s", "-r"),
         _ => return None,
@@ -35,7 +38,7 @@ fn unswap_statistics(words: &mut [String]) -> Option<()> {
     Some(())
 }
 
-fn value<'a>(words: &'a mut [String], flag: &str) -> Option<&'a mut String> {
+fn value<'a, 'w>(words: &'a mut [Cow<'w, str>], flag: &str) -> Option<&'a mut Cow<'w, str>> {
     let at = words.iter().position(|word| word == flag)?;
     words.get_mut(at + 1)
 }

@@ -35,7 +35,7 @@ proptest! {
     #[test]
     fn printed_words_read_back(arguments in prop::collection::vec("[ -~]{0,6}", 0..5)) {
         let words = [vec!["aten::mm".to_owned()], arguments].concat();
-        let written = Command { dialect: Dialect::Boo, words };
+        let written = Command::new(Dialect::Boo, &words);
         prop_assert_eq!(command(&written.to_string()), written);
     }
 

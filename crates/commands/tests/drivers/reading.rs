@@ -12,7 +12,11 @@ const LOGGED: &str = "MIOpen(HIP): Command [LogCmdConvolution] ./bin/MIOpenDrive
 fn describe(line: &Line) -> String {
     match (line.left_out(), line.command()) {
         (Some(skip), _) => skip.to_string(),
-        (None, Ok(command)) => format!("{:?} {}", command.dialect, command.words.join("|")),
+        (None, Ok(command)) => format!(
+            "{:?} {}",
+            command.dialect,
+            command.words().collect::<Vec<_>>().join("|")
+        ),
         (None, Err(error)) => error.to_string(),
     }
 }

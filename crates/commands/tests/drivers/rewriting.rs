@@ -11,7 +11,7 @@ fn rewrite(line: &str, driver: Dialect) -> Result<String, String> {
         .rewrite(driver)
         .map_err(|error| error.to_string())?;
     let texts = parts.into_iter().map(|mut part| {
-        part.command.words.extend(part.reporting);
+        part.command.extend(part.reporting);
         part.command.to_string().replace(SHAPE, "..")
     });
     Ok(texts.collect::<Vec<_>>().join("; "))

@@ -52,9 +52,8 @@ pub(super) fn read(
     );
     let outcome = |command: &Command| {
         // The text has the better times, and the CSV file the failures.
-        let rows = printed
-            .get(&command.words)
-            .or_else(|| written.get(&command.words))?;
+        let words: Vec<_> = command.words().map(String::from).collect();
+        let rows = printed.get(&words).or_else(|| written.get(&words))?;
         Some(match rows.as_slice() {
             [only] => only.clone(),
             _ => Outcome::failed("BOO ran several backends; compare two with --baseline"),

@@ -150,10 +150,10 @@ impl Harness for Drivers {
             _,
         ) = &self.cases[case];
         let as_boo = || {
-            Problem::parse(&Command {
-                dialect: Dialect::Boo,
-                ..command.clone()
-            })
+            Problem::parse(&Command::new(
+                Dialect::Boo,
+                &command.words().collect::<Vec<_>>(),
+            ))
         };
         let is_ambiguous =
             self.dialect == Dialect::Miopen && as_boo().is_ok_and(|read| read != *problem);

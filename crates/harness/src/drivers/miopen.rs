@@ -7,7 +7,7 @@ use benchforge_results::foreign::miopen::Run;
 use benchforge_sweep::Reading;
 
 pub(super) fn prepare(process: &mut exec::Command, command: &Command) {
-    process.argv.extend(command.words.iter().map(Into::into));
+    process.argv.extend(command.words().map(Into::into));
     // With this set, JSON replaces the timing lines.
     process.env.push(("MIOPEN_PERFORMANCE_LOGS".into(), None));
 }

@@ -36,9 +36,10 @@ impl Entry {
     /// The command with the timing flags that its driver takes.
     pub fn invocation(&self, iterations: Option<u32>) -> Command {
         let mut command = self.command.clone();
-        command.words.extend_from_slice(&self.reporting);
-        let mut add =
-            |flag: &str, value: u32| command.words.extend([flag.into(), value.to_string()]);
+        command.extend(&self.reporting);
+        let mut add = |flag: &str, value: u32| {
+            command.flag(flag, value);
+        };
         match (self.command.dialect, self.policy.is_timed()) {
             (Dialect::Boo, true) => {}
             // MIOpen's RNN ops have no `-t`, and print their GPU time beside the wall time.
@@ -46,8 +47,7 @@ impl Entry {
                 if is_timed
                     && !self
                         .command
-                        .words
-                        .iter()
+                        .words()
                         .any(|word| word == "-w" || word == "--wall")
                 {
                     add("-w", 1);
@@ -88,20 +88,20 @@ pub struct Interpreter {
 impl Interpreter {
     /// The entry for `line`, or one for each of its passes if it is rewritten.
     pub fn entries(&mut self, line: &Line) -> Result<Vec<Entry>, LineError> {
-        let Command { dialect, words } = line.command()?;
-        let (flags, mut words) = Flags::lift(words)?;
+        let written = line.command()?;
+        let (flags, mut words) = Flags::lift(written.words())?;
         let policy = flags.then(self.timing).policy();
         if self.any_solver && words.first().is_some_and(|op| op.starts_with("conv")) {
             while let Some(at) = words
                 .iter()
-                .position(|word| word == "-S" || word == "--solution")
+                .position(|word| matches!(*word, "-S" | "--solution"))
             {
                 words.drain(at..words.len().min(at + 2));
             }
         }
-        let command = Command { dialect, words };
+        let command = Command::new(written.dialect, &words);
         if self.target == Target::FirstDialect {
-            self.target = Target::Driver(dialect);
+            self.target = Target::Driver(command.dialect);
         }
         let Target::Driver(driver) = self.target else {
             let (problem, doubt) = match Problem::parse(&command) {

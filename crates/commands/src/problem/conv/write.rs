@@ -2,9 +2,9 @@
 
 use super::parse::BOO_GRADIENTS;
 use super::{Axis, Conv, ConvPasses, default_layout};
-use crate::problem::flags::{Words, check_settings};
+use crate::problem::flags::check_settings;
 use crate::problem::refuse_if;
-use crate::{CommandError, Dialect, Element};
+use crate::{Command, CommandError, Dialect, Element, Setting};
 
 const MIOPEN_LAYOUTS: [&str; 5] = ["NCHW", "NHWC", "CHWN", "NCDHW", "NDHWC"];
 
@@ -77,9 +77,9 @@ impl Conv {
     }
 
     /// Writes the flags in the order of MIOpen's logs. For MIOpenDriver there must be one pass.
-    pub(in crate::problem) fn write(&self, driver: Dialect) -> Result<Words, CommandError> {
+    pub(in crate::problem) fn write(&self, driver: Dialect) -> Result<Command, CommandError> {
         self.check(driver)?;
-        let mut words = Words::new("conv", self.element.suffix());
+        let mut words = Command::new(driver, &[["conv", self.element.suffix()].concat()]);
         words.flag("-n", self.batch).flag("-c", self.in_channels);
         self.write_axes(&mut words, INPUT);
         words.flag("-k", self.out_channels);
@@ -121,13 +121,11 @@ impl Conv {
             u8::from(bias || (bias_gradient && driver == Dialect::Miopen)),
             0,
         );
-        self.settings
-            .iter()
-            .for_each(|setting| setting.write(&mut words));
+        words.extend(self.settings.iter().flat_map(Setting::words));
         Ok(words)
     }
 
-    fn write_axes(&self, words: &mut Words, (flags, field): AxisFlags) {
+    fn write_axes(&self, words: &mut Command, (flags, field): AxisFlags) {
         let flags = if self.axes.len() == 3 {
             &flags[..]
         } else {
