@@ -7,6 +7,7 @@ use benchforge::run::{Defaults, Ran, RunFlags};
 use benchforge::verdict::{self, Format};
 use benchforge::{Exit, UsageError, output};
 use benchforge_commands::Dialect;
+use benchforge_harness::command_line;
 use benchforge_harness::drivers::{Drivers, Target, guess_dialect};
 use benchforge_results::Variant;
 use benchforge_sweep::Harness;
@@ -85,20 +86,13 @@ pub fn run(args: &Args, verbose: bool) -> Result<Exit> {
 
 impl Args {
     fn variants(&self) -> Result<Vec<Variant>> {
-        let variant = |name: &str, command: &str| {
-            let words = shlex::split(command).filter(|words| !words.is_empty());
-            let wrong = || {
-                UsageError(format!(
-                    "--{name} is empty, or has a quote that is not closed"
-                ))
-            };
-            Ok(benchforge_sweep::variant(name, words.ok_or_else(wrong)?)?)
-        };
-        let baseline = self
+        let commands: Vec<_> = self
             .baseline
             .iter()
-            .map(|command| variant("baseline", command));
-        baseline.chain([variant("driver", &self.driver)]).collect()
+            .chain([&self.driver])
+            .cloned()
+            .collect();
+        Ok(command_line::direct(&commands)?)
     }
 
     /// A wrong guess gives failures, never wrong times: neither driver prints the other's format.

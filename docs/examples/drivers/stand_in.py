@@ -2,14 +2,14 @@
 """Stands in for MIOpenDriver or iree-boo-driver where there is no GPU. Its times are made up.
 
     stand_in.py miopen SLOWDOWN OP FLAGS...
-    stand_in.py boo SLOWDOWN --commands-file FILE --csv FILE
+    stand_in.py boo SLOWDOWN --commands-file FILE --csv FILE --verbose
 
 It prints the drivers' formats and has their faults, which the batch size calls up:
 
     -n 13   a flag is rejected: MIOpenDriver exits 0, BOO abandons the rest of its file
     -n 14   the launch fails: MIOpenDriver says FAILED and exits 0, BOO writes N.A.
     -n 15   the process crashes, and BOO's rows are lost
-    -n 17   the process hangs
+    -n 17   BOO's launch fails, and so does every later one of that process
 
 If STAND_IN_LOG names a file, each process appends a line to it: its GPU and commands, in JSON.
 """
@@ -23,9 +23,9 @@ import random
 import shlex
 import signal
 import sys
-import time
 
-REJECTED, FAILS, CRASHES, HANGS = "13", "14", "15", "17"
+REJECTED, FAILS, CRASHES, SPOILS = "13", "14", "15", "17"
+TRACEBACK = 'Traceback (most recent call last):\n  File "driver.py", line 1, in run'
 PASSES = {1: "Forward", 2: "Backward Data", 4: "Backward Weights"}
 
 
@@ -37,8 +37,6 @@ def launch(flags: dict[str, str], slowdown: float) -> float:
     """Returns milliseconds: 20 µs, and the multiply-adds at a fixed rate."""
     if flags.get("-n") == CRASHES:
         os.kill(os.getpid(), signal.SIGKILL)
-    if flags.get("-n") == HANGS:
-        time.sleep(600)
     work = math.prod(int(flags.get(f"-{letter}", 1)) for letter in "ncHWkyx")
     strides = math.prod(int(flags.get(f"-{letter}", 1)) or 1 for letter in "uv")
     return (0.02 + work / strides / 4e10) * slowdown * random.uniform(0.999, 1.001)
@@ -81,12 +79,12 @@ def boo(words: list[str], slowdown: float) -> int:
     parser = argparse.ArgumentParser()
     parser.add_argument("--commands-file", required=True)
     parser.add_argument("--csv", required=True)
-    parser.add_argument("--verbose", action="store_true")
+    parser.add_argument("--verbose", action="store_true", required=True)
     args = parser.parse_args(words)
     with open(args.commands_file) as file:
         commands = [shlex.split(line) for line in file]
     record(commands)
-    failed = False
+    failed = spoilt = False
     with open(args.csv, "w", newline="") as file:
         rows = csv.writer(file)
         statistics = ["min", "max", "mean", "stddev", "num_dispatches"]
@@ -96,14 +94,17 @@ def boo(words: list[str], slowdown: float) -> int:
             flags = flags_of(command)
             if flags.get("-n") == REJECTED or "--min-time" in flags or "-S" in flags:
                 parser.error("unrecognized arguments")
-            if not command[0].startswith(("conv", "gemm", "bnorm", "layer", "aten::")):
-                failed = True
-                continue
             mean = launch(flags, slowdown) * 1000
             cells: list[object] = [mean, mean, mean, 0, flags.get("--iter", 100)]
-            if flags.get("-n") == FAILS or flags.get("-t") == "0":
-                cells = ["N.A." if flags.get("-n") == FAILS else "untimed"] * 5
-                failed = True
+            spoilt |= flags.get("-n") == SPOILS
+            if spoilt or flags.get("-n") == FAILS:
+                cause = "HIP error: illegal memory access" if spoilt else "made up"
+                print(f"{TRACEBACK}\nValueError: {cause}", file=sys.stderr)
+                cells, failed = ["N.A."] * 5, True
+            elif flags.get("-t") == "0":
+                cells, failed = ["untimed"] * 5, True
+            else:
+                print(f">>>\tPer-launch GPU mean time (torch): {mean}us")
             rows.writerow([shlex.join(command), *cells])
     return int(failed)
 

@@ -51,13 +51,19 @@ pub(super) fn read(
             .unwrap_or_default(),
     );
     let outcome = |command: &Command| {
-        // The text has the better times, and the CSV file the failures.
         let words: Vec<_> = command.words().map(String::from).collect();
-        let rows = printed.get(&words).or_else(|| written.get(&words))?;
-        Some(match rows.as_slice() {
-            [only] => only.clone(),
-            _ => Outcome::failed("BOO ran several backends; compare two with --baseline"),
-        })
+        let [printed, written] =
+            [&printed, &written].map(|rows| rows.get(&words).map_or(&[][..], Vec::as_slice));
+        // The text has the better times, and the CSV file the failures.
+        match (printed, written) {
+            ([], []) => None,
+            ([_, _, ..], _) | (_, [_, _, ..]) => Some(Outcome::failed(
+                "BOO ran several backends; compare two with --baseline",
+            )),
+            (_, [outcome @ Outcome::Failed(_)]) | ([outcome], _) | (_, [outcome]) => {
+                Some(outcome.clone())
+            }
+        }
     };
     let mut outcomes: Vec<_> = commands.iter().map(outcome).collect();
     explain_launch_failures(&mut outcomes, &process.stderr.text());

@@ -32,17 +32,17 @@ pub struct Drivers {
 
 /// The driver that these words start, if their file names tell.
 pub fn guess_dialect(command: &[String]) -> Option<Dialect> {
-    let names = |part| {
-        let files = command.iter().filter_map(|word| word.rsplit('/').next());
-        files
-            .map(str::to_ascii_lowercase)
-            .any(|file| file.contains(part))
-    };
-    match (names("boo"), names("miopen")) {
-        (true, false) => Some(Dialect::Boo),
-        (false, true) => Some(Dialect::Miopen),
-        _ => None,
-    }
+    let programs = command.iter().filter(|word| !word.contains('='));
+    programs
+        .filter_map(|word| word.rsplit('/').next())
+        .find_map(|file| {
+            let file = file.to_ascii_lowercase();
+            match (file.contains("boo"), file.contains("miopen")) {
+                (true, false) => Some(Dialect::Boo),
+                (false, true) => Some(Dialect::Miopen),
+                _ => None,
+            }
+        })
 }
 
 impl Drivers {

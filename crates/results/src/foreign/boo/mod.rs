@@ -102,6 +102,7 @@ pub fn parse_csv(path: &Path, text: &str) -> Result<Vec<Row>, Error> {
         })
         .collect();
     let arguments = column("arguments").unwrap_or_default();
+    let numerics = column("numerics_pass");
 
     let mut rows = Vec::new();
     for record in reader.records() {
@@ -128,6 +129,8 @@ pub fn parse_csv(path: &Path, text: &str) -> Result<Vec<Row>, Error> {
         for backend in &backends {
             let outcome = if is_unknown_op {
                 Outcome::failed(UNKNOWN_OP)
+            } else if numerics.is_some_and(|verdict| &record[verdict] == "FAIL") {
+                Outcome::failed("BOO's check of the numerics FAILED")
             } else {
                 (backend.outcome(&record, arguments, separator))
                     .map_err(|cause| invalid(record.position(), cause))?

@@ -1,0 +1,200 @@
+//! The output of BOO and of MIOpenDriver.
+
+use std::fs;
+
+use benchforge_results::Outcome;
+use benchforge_results::foreign::boo::{parse_csv, parse_verbose};
+use benchforge_results::foreign::miopen::Run;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const HEADER: &str =
+    "arguments,torch min,torch max,torch mean,torch stddev,torch num_dispatches\r\n";
+const SEVERAL: &str = "unsupported stat calculation";
+
+fn describe(outcome: &Outcome) -> String {
+    match outcome {
+        Outcome::Measured(values) => values
+            .iter()
+            .map(|time| format!("{:.2} us", time.value * 1e6))
+            .collect(),
+        Outcome::Failed(failure) => failure.message.clone(),
+        Outcome::Skipped(reason) => reason.clone(),
+    }
+}
+
+/// Each case with its outcomes, or the error from the line number on.
+fn read(text: &str) -> Result<Vec<String>, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, text).unwrap();
+    let results = benchforge_results::read(&file)
+        .map_err(|error| error.to_string().replace(file.path().to_str().unwrap(), ""))?;
+    let cases = results.cases.iter().map(|(name, measurements)| {
+        let outcomes: Vec<_> = measurements
+            .iter()
+            .map(|it| describe(&it.outcome))
+            .collect();
+        format!("{name}: {}", outcomes.join(", "))
+    });
+    Ok(cases.collect())
+}
+
+#[test]
+fn boos_csv_gives_the_time_of_a_launch() {
+    let text = format!(
+        "{HEADER}conv -n 1 -t 1,40,41.5,40.75,0.5,12\r\n\
+         conv -n 2 --iter 4,{SEVERAL},{SEVERAL},61.5,{SEVERAL},8\r\n\
+         conv -n 3 --iter 4,40,41.5,40.75,0.5,8\r\n\
+         conv -n 4 --iter 400,{SEVERAL},{SEVERAL},6.15,{SEVERAL},80\r\n\
+         conv -n 1 -t 0,untimed,untimed,untimed,untimed,untimed\r\n\
+         \"aten::mm '[[8, 4]]' '['\"\"'\"\"'a'\"\"'\"\"']'\",N.A.,N.A.,N.A.,N.A.,N.A.\r\n\
+         pool -n 1,N.A.\r\n"
+    );
+    let expected = [
+        "conv -n 1: 40.75 us",
+        "conv -n 2: 61.50 us",
+        "conv -n 3: 81.50 us",
+        "conv -n 4: incomplete profiling data, so BOO's time is too small",
+        "conv -n 1 #2: ",
+        "aten::mm '[[8, 4]]' \"['a']\": BOO could not run it",
+        "pool -n 1: this version of BOO does not have the op",
+    ];
+    assert_eq!(read(&text).unwrap(), expected);
+}
+
+#[test]
+fn boos_csv_may_have_been_through_a_spreadsheet() {
+    let text = "\u{feff}Nightly;;\n\n\"a mean\";arguments;b mean\n1,5;gemm;2.5\n;;\n";
+    assert_eq!(
+        read(text).unwrap(),
+        ["gemm [a]: 1.50 us", "gemm [b]: 2.50 us"]
+    );
+}
+
+#[test]
+fn a_failed_check_of_numerics_is_a_failure() {
+    let text = "arguments,a mean,numerics_pass\ngemm,1,PASS\nconv,1,FAIL\n";
+    assert_eq!(
+        read(text).unwrap(),
+        ["gemm: 1.00 us", "conv: BOO's check of the numerics FAILED"]
+    );
+}
+
+#[test]
+fn a_broken_row_is_an_error_with_its_line() {
+    let start = format!("{HEADER}conv,1,1,1,0,1\r\n\r\n");
+    assert_eq!(
+        read(&format!("{start}gemm,1,1,1")).unwrap_err(),
+        ":4: the row has 4 cells, the header 6"
+    );
+    let error = read(&format!("{start}gemm,1,1,-1,0,1")).unwrap_err();
+    assert_eq!(
+        error,
+        ":4: `-1` under `torch mean` is no time in microseconds"
+    );
+}
+
+/// BOO's text for kernels of 10 us that were recorded this often, in 1,000 iterations.
+fn verbose(pauses: &[u32], dispatches: &[u32]) -> String {
+    let mut text = String::from("\n>>> conv --iter 1000\n\n");
+    for step in pauses {
+        text += &format!(">>>\tSynchronizing all devices on iter {step} and collecting garbage.\n");
+    }
+    for count in dispatches {
+        text += &format!(">>>\tkernel\n>>>\t\tmin=10.00us mean=10.00us num_dispatches={count}\n");
+    }
+    let per_launch = f64::from(dispatches.iter().sum::<u32>()) / 1000.0;
+    let mean = if dispatches.len() == 1 {
+        10.0
+    } else {
+        10.0 * per_launch
+    };
+    text + &format!(
+        ">>>\tPer-launch # GPU kernel dispatches (torch): {per_launch}\n\
+         >>>\tPer-launch GPU mean time (torch): {mean}us\n"
+    )
+}
+
+#[test]
+fn boos_text_corrects_a_mean_over_launches_that_were_forgotten() {
+    let (none, two): (&[u32], &[u32]) = (&[], &[399, 799]);
+    for (pauses, dispatches, expected) in [
+        (none, &[1000][..], "10.00 us"),
+        (none, &[997], "10.00 us"),
+        (none, &[2000], "20.00 us"),
+        (none, &[1000, 2000], "30.00 us"),
+        (two, &[1000, 2000], "30.00 us"),
+        (two, &[203], "10.00 us"),
+        (two, &[406], "20.00 us"),
+        (two, &[203, 406], "30.00 us"),
+        (two, &[399, 399], "20.00 us"),
+    ] {
+        let rows = parse_verbose(&verbose(pauses, dispatches));
+        assert_eq!(rows[0].arguments, "conv --iter 1000");
+        assert_eq!(
+            describe(&rows[0].outcome),
+            expected,
+            "{pauses:?} {dispatches:?}"
+        );
+    }
+}
+
+#[test]
+fn miopendrivers_runs_are_cases() {
+    let text = "\
+MIOpenDriver conv -n 8 --min-time 3
+Long Name: min-time Not Found !MIOpenDriver conv -F 3 -t 1
+MIOpen Forward Conv. Algorithm: 0, Solution: 91/GemmFwdRest
+GPU Kernel Time Forward Conv. Elapsed: 0.050000 ms (average)
+Wall-clock Time Forward Conv. Elapsed: 9.000000 ms
+GPU Kernel Time Backward Data Conv. Elapsed: 0.080000 ms (average)
+MIOpenDriver: bnorm -b 1 -i 2 -t 1\r
+GPU Kernel Min Time Backwards Batch Normalization Elapsed: 0.020000 ms\r
+GPU Kernel Avg Time Backward Batch Normalization Elapsed: 0.022000 ms\r
+MIOpenDriver bnorm -b 1 -i 1 -t 1
+GPU Kernel Min Time Backwards Batch Normalization Elapsed: 0.030000 ms
+MIOpenDriver layernorm -t 1
+GPU Kernel Time Forward LayerNorm Elapsed: 1.25e-02 ms
+MIOpenDriver gemm -t 1
+GPU Kernel Time Gemm Elapsed: 0.015000 ms
+Forward GEMM FAILED: 0.25
+MIOpenDriver pool
+";
+    let expected = [
+        "conv -n 8: Long Name: min-time Not Found !",
+        "conv -F 3 [Forward Conv.]: 50.00 us",
+        "conv -F 3 [Backward Data Conv.]: 80.00 us",
+        "bnorm -b 1: 22.00 us, 30.00 us",
+        "layernorm: 12.50 us",
+        "gemm: Forward GEMM FAILED: 0.25",
+        "pool: MIOpenDriver printed no timing line",
+    ];
+    assert_eq!(read(text).unwrap(), expected);
+}
+
+#[test]
+fn a_list_of_commands_is_no_result() {
+    assert!(
+        read("MIOpenDriver conv -n 1\n")
+            .unwrap_err()
+            .contains("not the results")
+    );
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn no_text_gives_a_time_that_is_negative_or_not_a_number(
+        text in "(GPU Kernel (Min |Avg )?Time |Elapsed: | ms|us|>>>[ \t]|\tmin=|Per-launch GPU mean time \\(a\\): \
+                 |conv --iter [0-2]|N[.]A[.]|nan|-|[0-9]|[,\"\r\né]|,1,1,1,1,1\n){0,14}"
+    ) {
+        let rows = parse_csv("csv".as_ref(), &format!("{HEADER}{text}")).unwrap_or_default();
+        let outcomes = rows.into_iter().chain(parse_verbose(&text)).map(|row| row.outcome);
+        for outcome in outcomes.chain([Run::parse(&text).outcome()]) {
+            if let Outcome::Measured(values) = outcome {
+                prop_assert!(values.iter().all(|time| time.value >= 0.0));
+            }
+        }
+    }
+}
