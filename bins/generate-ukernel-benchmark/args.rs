@@ -18,13 +18,21 @@ Examples:
 #[command(
     name = "generate-ukernel-benchmark",
     after_help = EXAMPLES,
-    subcommand_negates_reqs = true,
-    group = ArgGroup::new("task").required(true),
-    group = ArgGroup::new("outputs").args(["output_bench", "manifest"]),
+    subcommand_negates_reqs = true
 )]
 pub struct Args {
     #[command(subcommand)]
     pub subcommand: Option<Subcommand>,
+    #[command(flatten)]
+    pub generation: Generation,
+}
+
+#[derive(clap::Args, Default, PartialEq, Eq)]
+#[command(
+    group = ArgGroup::new("task").required(true),
+    group = ArgGroup::new("outputs").args(["output_bench", "manifest"]),
+)]
+pub struct Generation {
     /// The YAML list of kernels
     #[arg(short, long, value_name = "FILE", group = "task")]
     pub spec: Option<PathBuf>,

@@ -6,11 +6,13 @@ mod explain;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
-use benchforge::{Exit, output};
+use anyhow::{Result, ensure};
+use benchforge::{Exit, UsageError, output};
 use benchforge_ukernel::{Error, Family, IsaTable, Job, Manifest, ProblemKind};
 
-use crate::args::{Args, Subcommand};
+use crate::args::{Args, Generation, Subcommand};
+
+const FLAGS_FIRST: &str = "`explain` takes only its own flags, and they go after it";
 
 const OWN_TEMPLATE: &str = "\
 help: supply a template with `--template FILE`, or with `template: FILE` in a manifest.
@@ -21,9 +23,14 @@ fn main() -> ExitCode {
 }
 
 fn run(args: Args) -> Result<Exit> {
-    if let Some(Subcommand::Explain(args)) = &args.subcommand {
-        return explain::run(args);
+    if let Some(Subcommand::Explain(names)) = &args.subcommand {
+        ensure!(
+            args.generation == Generation::default(),
+            UsageError(FLAGS_FIRST.to_owned())
+        );
+        return explain::run(names);
     }
+    let args = args.generation;
     let template = args
         .print_template
         .as_deref()
@@ -57,7 +64,7 @@ fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Yes)
 }
 
-fn job(args: &Args) -> Job {
+fn job(args: &Generation) -> Job {
     let job = Job::new(args.spec.clone().unwrap_or_default());
     let job = args.output_bench.iter().fold(job, Job::output);
     let job = args.template.iter().fold(job, Job::template);

@@ -164,6 +164,12 @@ impl IsaTable {
             let offset = source.offset_of(key).unwrap_or_default();
             problems.push(source.problem(offset, ProblemKind::Value, message));
         };
+        for (name, _) in arch_macros
+            .iter()
+            .filter(|(_, text)| text.trim().is_empty())
+        {
+            refuse(name, format!("the architecture `{name}` has no macro"));
+        }
         let mut words = IndexMap::default();
         let only_archs = arch_macros.keys().filter(|name| !isas.contains_key(*name));
         for &name in isas.keys().chain(only_archs) {

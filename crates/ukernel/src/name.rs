@@ -2,12 +2,6 @@
 
 use crate::{NameError, Tile};
 
-const TYPE_KINDS: &[&str] = &[
-    "f", "bf", "fp", "tf", "s", "u", "i", "x", "c", "cs", "int", "uint", "q", "qs", "qu", "qd",
-    "qp", "qc", "qb", "pf", "pqs",
-];
-const TYPE_BITS: &[&str] = &["1", "2", "4", "8", "16", "24", "32", "64", "128"];
-const TYPE_ROLES: &[&str] = &["", "acc", "w", "uw"];
 const ACTIVATIONS: &[&str] = &["minmax", "relu", "linear"];
 const REQUANTIZATIONS: &[&str] = &["fp32", "fp16", "rndnu", "rndnu16"];
 
@@ -45,19 +39,18 @@ impl<'a> Name<'a> {
     }
 
     fn split(text: &'a str) -> Result<Self, &'static str> {
-        if !text
-            .bytes()
-            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
-        {
+        // With no early exit, the compiler tests many bytes at a time.
+        let allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_');
+        if !text.bytes().fold(true, |all, byte| all & allowed(byte)) {
             return Err("it may hold only lower-case letters, digits and underscores");
         }
         if !text.starts_with(|first: char| first.is_ascii_lowercase()) {
             return Err("it must begin with a letter");
         }
-        let gap = text.as_bytes().windows(2).position(|pair| pair == b"__");
-        let gap = gap.ok_or("expected two underscores before the target, as in `__avx2_u16`")?;
+        let gap = double_underscore(text)
+            .ok_or("expected two underscores before the target, as in `__avx2_u16`")?;
         let (head, target) = (&text[..gap], &text[gap + 2..]);
-        if words(target).any(str::is_empty) {
+        if text.ends_with('_') || double_underscore(&text[gap + 1..]).is_some() {
             return Err("the target must be words joined by single underscores");
         }
         if target.ends_with("_get_mr") || target.ends_with("_get_nr") {
@@ -106,13 +99,27 @@ impl<'a> Name<'a> {
     }
 }
 
+/// As `split('_')`, which takes several times as long on words this short.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
-    // On words this short, testing each character beats the search that `split('_')` sets up.
-    text.split(['_'])
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = text
+            .bytes()
+            .position(|byte| byte == b'_')
+            .unwrap_or(text.len());
+        rest = text.get(end + 1..);
+        Some(&text[..end])
+    })
+}
+
+fn double_underscore(text: &str) -> Option<usize> {
+    text.as_bytes().windows(2).position(|pair| pair == b"__")
 }
 
 fn last_word(text: &str) -> Option<(&str, &str)> {
-    text.rsplit_once(['_'])
+    let gap = text.bytes().rposition(|byte| byte == b'_')?;
+    Some((&text[..gap], &text[gap + 1..]))
 }
 
 /// Takes the last of several words off `text`, if it is `wanted`.
@@ -158,11 +165,37 @@ pub(crate) fn split_at_number(word: &str) -> (&str, &str, &str) {
 /// What follows the kind and the bits of a data type.
 fn after_type(word: &str) -> Option<&str> {
     let (kind, bits, rest) = split_at_number(word);
-    (TYPE_BITS.contains(&bits) && TYPE_KINDS.contains(&kind)).then_some(rest)
+    matches!(
+        (kind, bits),
+        (
+            "f" | "bf"
+                | "fp"
+                | "tf"
+                | "s"
+                | "u"
+                | "i"
+                | "x"
+                | "c"
+                | "cs"
+                | "int"
+                | "uint"
+                | "q"
+                | "qs"
+                | "qu"
+                | "qd"
+                | "qp"
+                | "qc"
+                | "qb"
+                | "pf"
+                | "pqs",
+            "1" | "2" | "4" | "8" | "16" | "24" | "32" | "64" | "128"
+        )
+    )
+    .then_some(rest)
 }
 
 fn is_type(word: &str) -> bool {
-    word == "xx" || after_type(word).is_some_and(|role| TYPE_ROLES.contains(&role))
+    word == "xx" || matches!(after_type(word), Some("" | "acc" | "w" | "uw"))
 }
 
 /// A conversion such as `f32qp8`, which may follow the operation.

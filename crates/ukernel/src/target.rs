@@ -142,17 +142,17 @@ impl<'a> Target<'a> {
 
 /// Joins two conditions with `&&`. An empty one always holds.
 fn both(left: &str, right: &str) -> String {
-    if left.is_empty() || right.is_empty() {
-        return [left, right].concat();
+    let mut joined = String::with_capacity(left.len() + right.len() + 8);
+    let alone = left.is_empty() || right.is_empty();
+    for (condition, separator) in [(left, if alone { "" } else { " && " }), (right, "")] {
+        if !alone && condition.bytes().any(|byte| matches!(byte, b'|' | b'?')) {
+            joined.extend(["(", condition, ")"]);
+        } else {
+            joined.push_str(condition);
+        }
+        joined.push_str(separator);
     }
-    let [left, right] = [left, right].map(|condition| match condition.contains(['|', '?']) {
-        true => ["(", condition, ")"],
-        false => ["", condition, ""],
-    });
-    [
-        left[0], left[1], left[2], " && ", right[0], right[1], right[2],
-    ]
-    .concat()
+    joined
 }
 
 fn contradiction(target: &str, second: &str, known: &Word, table: &IsaTable) -> NameError {

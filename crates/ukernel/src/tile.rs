@@ -2,68 +2,90 @@
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use crate::name::split_at_number;
-
 const MAX_DIMENSIONS: usize = 7;
+const MAX_SHAPE: usize = 16;
 
-/// A dimension's name, and the letters before and after its number.
-type Dimension = (&'static str, &'static str, &'static str);
-
-const MATRIX: &[Dimension] = &[
-    ("mr", "", ""),
-    ("nr", "x", ""),
-    ("kr", "c", ""),
-    ("sr", "s", ""),
+const MATRIX: &[&str] = &["mr", "nr", "kr", "sr"];
+const BLOCK: &[&str] = &["rows", "columns"];
+const MULTIPASS: &[&str] = &["first", "middle", "last", "channels", "subtile", "round"];
+const WINDOW: &[&str] = &[
+    "height",
+    "width",
+    "stride",
+    "padding",
+    "padding_end",
+    "input_channels",
+    "output_channels",
 ];
-const BLOCK: &[Dimension] = &[("rows", "", ""), ("columns", "x", "")];
 
-/// Each form, after the number of its dimensions that must be there. The first match wins.
-const FORMS: &[(usize, &[Dimension])] = &[
-    (2, MATRIX),
-    (1, &[("nr", "x", ""), ("kr", "c", ""), ("sr", "s", "")]),
-    (2, &[("taps", "", "p"), ("channels", "", "c")]),
-    (1, &[("primary", "", "p"), ("incremental", "", "x")]),
-    (1, &[("rows", "", "x")]),
-    (1, &[("channels", "c", "")]),
-    (1, &[("pixels", "p", "")]),
-    (
-        3,
-        &[
-            ("channels", "", "c"),
-            ("subtile", "", "s"),
-            ("round", "", "r"),
-        ],
-    ),
-    (
-        6,
-        &[
-            ("first", "", "f"),
-            ("middle", "", "m"),
-            ("last", "", "l"),
-            ("channels", "", "c"),
-            ("subtile", "", "s"),
-            ("round", "", "r"),
-        ],
-    ),
-    (
-        2,
-        &[
-            ("height", "", ""),
-            ("width", "x", ""),
-            ("stride", "s", ""),
-            ("padding", "p", ""),
-            ("padding_end", "p", ""),
-            ("input_channels", "c", ""),
-            ("output_channels", "x", ""),
-        ],
-    ),
-];
+/// The dimensions of a shape, which has an `N` for each number, and those that it leaves out.
+fn form(shape: &[u8], operation: &str) -> (&'static [&'static str], &'static [&'static str]) {
+    match shape {
+        b"NxN" if operation.starts_with("transpose") => (BLOCK, &[]),
+        b"NxN" | b"NxNcN" | b"NxNcNsN" => (MATRIX, &[]),
+        b"NxNsN" => (MATRIX, &["kr"]),
+        b"xN" | b"xNcN" | b"xNcNsN" => (&MATRIX[1..], &[]),
+        b"xNsN" => (&MATRIX[1..], &["kr"]),
+        b"NpNc" => (&["taps", "channels"], &[]),
+        b"Np" | b"NpNx" => (&["primary", "incremental"], &[]),
+        b"Nx" => (&["rows"], &[]),
+        b"cN" => (&["channels"], &[]),
+        b"pN" => (&["pixels"], &[]),
+        b"NcNsNr" => (&MULTIPASS[3..], &[]),
+        b"NfNmNlNcNsNr" => (MULTIPASS, &[]),
+        b"NxNsNpN" | b"NxNsNpNpNcNxN" => (WINDOW, &[]),
+        b"NxNpN" => (WINDOW, &["stride"]),
+        b"NxNsNpNcNxN" => (WINDOW, &["padding_end"]),
+        _ => (&[], &[]),
+    }
+}
+
+/// A tile's text, taken apart.
+#[derive(Default)]
+struct Spelling {
+    /// The letters but for `v`, and an `N` for each number.
+    shape: [u8; MAX_SHAPE],
+    length: usize,
+    numbers: [u32; MAX_DIMENSIONS],
+    count: usize,
+    /// Which number has a `v` before or after it.
+    vector: Option<usize>,
+}
+
+impl Spelling {
+    /// There is none if a number, or the count of them, is too large.
+    fn of(text: &str) -> Option<Self> {
+        let mut this = Self::default();
+        let mut in_number = false;
+        for byte in text.bytes() {
+            if byte == b'v' {
+                this.vector = Some(this.count - usize::from(in_number));
+            } else if !(in_number && byte.is_ascii_digit()) {
+                *this.shape.get_mut(this.length)? = if byte.is_ascii_digit() { b'N' } else { byte };
+                this.length += 1;
+                this.count += usize::from(byte.is_ascii_digit());
+            }
+            in_number = byte.is_ascii_digit();
+            if in_number {
+                let number = this.numbers.get_mut(this.count - 1)?;
+                *number = number
+                    .checked_mul(10)?
+                    .checked_add(u32::from(byte - b'0'))?;
+            }
+        }
+        Some(this)
+    }
+
+    fn shape(&self) -> &[u8] {
+        &self.shape[..self.length]
+    }
+}
 
 /// How much of the problem a kernel handles in one step.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tile<'a> {
     text: &'a str,
-    form: &'static [Dimension],
+    names: &'static [&'static str],
     sizes: [Option<u32>; MAX_DIMENSIONS],
     vector: Option<&'static str>,
 }
@@ -71,49 +93,35 @@ pub struct Tile<'a> {
 impl<'a> Tile<'a> {
     /// Another library may have a form that we do not know. Such a tile has only its text.
     pub(crate) fn parse(text: &'a str, operation: &str) -> Result<Self, &'static str> {
-        if text
-            .split(|c: char| !c.is_ascii_digit())
-            .any(|digits| digits.len() > 9)
-        {
-            return Err("a number in its tile is too large");
+        let spelling =
+            Spelling::of(text).ok_or("its tile is too long, or has too large a number")?;
+        let (names, left_out) = form(spelling.shape(), operation);
+        let mut tile = Self {
+            text,
+            names,
+            sizes: [None; MAX_DIMENSIONS],
+            vector: None,
+        };
+        let mut numbers = spelling.numbers[..spelling.count].iter().enumerate();
+        for (size, &name) in tile.sizes.iter_mut().zip(names) {
+            let given = if left_out.contains(&name) {
+                None
+            } else {
+                numbers.next()
+            };
+            if given.is_some_and(|(index, _)| Some(index) == spelling.vector) {
+                tile.vector = Some(name);
+            }
+            let default = matches!(name, "kr" | "sr" | "stride").then_some(1);
+            *size = given.map(|(_, number)| *number).or(default);
         }
-        let block = operation.starts_with("transpose").then_some(&(2, BLOCK));
-        let known = block
-            .into_iter()
-            .chain(FORMS)
-            .find_map(|&form| Self::of_form(text, form));
-        Ok(known.unwrap_or_else(|| Self::without_sizes(text, &[])))
+        Ok(tile)
     }
 
     /// Whether a word of a target is a tile such as `4x4` or `8xv1`.
     pub(crate) fn is_block(word: &str) -> bool {
-        Tile::of_form(word, (2, BLOCK)).is_some()
-    }
-
-    fn without_sizes(text: &'a str, form: &'static [Dimension]) -> Self {
-        Self {
-            text,
-            form,
-            sizes: [None; MAX_DIMENSIONS],
-            vector: None,
-        }
-    }
-
-    fn of_form(text: &'a str, (required, form): (usize, &'static [Dimension])) -> Option<Self> {
-        let mut tile = Self::without_sizes(text, form);
-        let mut rest = text;
-        for (index, &(name, before, after)) in form.iter().enumerate() {
-            match take_dimension(rest, before, after) {
-                Some((size, in_vectors, left)) => {
-                    tile.sizes[index] = Some(size);
-                    tile.vector = tile.vector.or(in_vectors.then_some(name));
-                    rest = left;
-                }
-                None if index < required => return None,
-                None => tile.sizes[index] = matches!(name, "kr" | "sr" | "stride").then_some(1),
-            }
-        }
-        rest.is_empty().then_some(tile)
+        word.starts_with(|first: char| first.is_ascii_digit())
+            && Spelling::of(word).is_some_and(|spelling| spelling.shape() == b"NxN")
     }
 
     /// The tile as spelled.
@@ -123,10 +131,10 @@ impl<'a> Tile<'a> {
 
     /// Each dimension's name and size: `4x8c2` has `mr` 4, `nr` 8, `kr` 2 and `sr` 1.
     pub fn dimensions(&self) -> impl Iterator<Item = (&'static str, u32)> {
-        self.form
+        self.names
             .iter()
             .zip(self.sizes)
-            .filter_map(|(dimension, size)| Some((dimension.0, size?)))
+            .filter_map(|(name, size)| Some((*name, size?)))
     }
 
     /// The size of one dimension.
@@ -140,16 +148,6 @@ impl<'a> Tile<'a> {
     pub fn vector(&self) -> Option<&'static str> {
         self.vector
     }
-}
-
-/// Reads `before`, a number with an optional `v` on either side, and `after`.
-fn take_dimension<'a>(text: &'a str, before: &str, after: &str) -> Option<(u32, bool, &'a str)> {
-    let (letters @ ("" | "v"), digits, rest) = split_at_number(text.strip_prefix(before)?) else {
-        return None;
-    };
-    let in_vectors = letters == "v" || rest.starts_with('v');
-    let rest = rest.strip_prefix('v').unwrap_or(rest).strip_prefix(after)?;
-    Some((digits.parse().ok()?, in_vectors, rest))
 }
 
 impl Serialize for Tile<'_> {

@@ -260,18 +260,20 @@ fn cmake(suite: &Suite) -> Result<String> {
     ))
 }
 
-/// `--check` on the benchmarks that XNNPACK's own script lists differs only where `neonmlal` does.
+/// `--check` on the benchmarks that XNNPACK's script wrote differs only in `neonmlal`'s flags.
 fn checked_in(suite: &Suite, checkout: &Path) -> Result<String> {
-    let script = fs::read_to_string(checkout.join("scripts/generate-tests.sh"))?;
     let mut entries = Vec::new();
-    for line in script
-        .lines()
-        .filter(|line| line.starts_with("tools/generate-gemm-test.py"))
-    {
-        let path =
-            |flag| Some(checkout.join(line.split_whitespace().skip_while(|w| *w != flag).nth(1)?));
-        if let (Some(spec), Some(output)) = (path("--spec"), path("--output-bench")) {
-            entries.push(format!("- spec: {spec:?}\n  output: {output:?}\n"));
+    for file in fs::read_dir(checkout.join("bench"))? {
+        let output = file?.path();
+        let text = fs::read_to_string(&output).unwrap_or_default();
+        let spec = text
+            .lines()
+            .find_map(|line| line.strip_prefix("//   Specification: "));
+        if let Some(spec) = spec.filter(|_| text.contains("generate-gemm-test.py")) {
+            entries.push(format!(
+                "- spec: {:?}\n  output: {output:?}\n",
+                checkout.join(spec)
+            ));
         }
     }
     let folder = tempfile::tempdir()?;

@@ -72,7 +72,7 @@ pub(super) enum Origin<'a> {
 /// Who wrote the file that opens with `text`, if its banner says that we could have.
 pub(super) fn origin(text: &str) -> Option<Origin<'_>> {
     let (banner, body) = split(text);
-    let (_, after) = banner.split_once(NOTICE)?;
+    let (_, after) = banner.rsplit_once(NOTICE)?;
     let generator = after
         .lines()
         .find_map(|line| line.strip_prefix(GENERATOR))?;

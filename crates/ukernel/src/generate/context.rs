@@ -3,23 +3,25 @@
 use std::cmp::Reverse;
 
 use indexmap::IndexMap;
-use serde::ser::{Serialize, SerializeStruct};
-use tera::value::Key;
-use tera::{Context, Map, Value};
+
+use serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
+use tera::{Context, Value};
 
 use super::spec::Entry;
 use super::template::Template;
 use super::yaml::{Mapping, Yaml};
-use super::{Family, family, keys};
+use super::{Family, family};
 use crate::kernel::{FIELDS, write_fields};
 
 pub(super) fn context(template: &Template, spec: &str, banner: &str, entries: &[Entry]) -> Context {
-    // Fields that nothing reads would be most of the work on a long spec.
-    let wanted: Vec<bool> = FIELDS
-        .iter()
-        .map(|field| template.may_read(field))
-        .collect();
-    let kernels: Vec<Value> = entries.iter().map(|entry| kernel(entry, &wanted)).collect();
+    let wanted = Wanted::by(template);
+    let kernel = |entry| {
+        Value::from_serializable(&Fields {
+            entry,
+            wanted: &wanted,
+        })
+    };
+    let kernels: Vec<Value> = entries.iter().map(kernel).collect();
 
     let mut context = Context::new();
     context.insert("spec", spec);
@@ -56,69 +58,81 @@ fn groups(entries: &[Entry], kernels: &[Value]) -> Value {
 }
 
 pub(super) fn record<const N: usize>(fields: [(&'static str, Value); N]) -> Value {
-    fields
-        .into_iter()
-        .map(|(name, value)| (Key::Str(name), value))
-        .collect::<Map>()
-        .into()
+    IndexMap::from(fields).into()
 }
 
-fn kernel(entry: &Entry, wanted: &[bool]) -> Value {
-    let count = wanted.iter().filter(|&&wanted| wanted).count() + 2;
-    let mut fields = Fields(Map::with_capacity(count));
-    write_fields(&entry.kernel, &mut fields, |index| wanted[index]).expect("fields are plain data");
-    let keys = members(entry.keys).filter(|(key, _)| *key != "name");
-    fields.0.insert(Key::Str("keys"), mapping(keys));
-    fields
-        .0
-        .insert(Key::Str("vector_type"), family::vector_type(entry).into());
-    fields.0.into()
+/// The fields that a template may read. The others would be most of the work on a long spec.
+struct Wanted {
+    /// One for each of [`FIELDS`].
+    of_name: Vec<bool>,
+    vector_type: bool,
+    count: usize,
 }
 
-/// Collects a kernel's fields in a map to which the spec's can be added.
-struct Fields(Map);
-
-impl SerializeStruct for Fields {
-    type Ok = ();
-    type Error = std::fmt::Error;
-
-    fn serialize_field<T>(&mut self, name: &'static str, value: &T) -> std::fmt::Result
-    where
-        T: Serialize + ?Sized,
-    {
-        self.0
-            .insert(Key::Str(name), Value::from_serializable(value));
-        Ok(())
-    }
-
-    fn end(self) -> std::fmt::Result {
-        Ok(())
-    }
-}
-
-fn mapping<'a>(keys: impl Iterator<Item = (&'a str, &'a Yaml<'a>)>) -> Value {
-    let key = |key| keys::known(key).map_or_else(|| Key::String(key.into()), Key::Str);
-    keys.map(|(name, yaml)| (key(name), value(yaml)))
-        .collect::<Map>()
-        .into()
-}
-
-fn members<'a>(keys: &'a Mapping) -> impl Iterator<Item = (&'a str, &'a Yaml<'a>)> {
-    keys.iter().map(|(key, node)| (key.as_ref(), &node.value))
-}
-
-fn value(yaml: &Yaml) -> Value {
-    match yaml {
-        Yaml::Null => Value::none(),
-        Yaml::Bool(value) => (*value).into(),
-        Yaml::Integer(value) => (*value).into(),
-        Yaml::Float(value) => (*value).into(),
-        Yaml::Text(text) => text.as_ref().into(),
-        Yaml::List(items) => items
+impl Wanted {
+    fn by(template: &Template) -> Self {
+        let of_name: Vec<bool> = FIELDS
             .iter()
-            .map(|item| value(&item.value))
-            .collect::<Vec<_>>()
-            .into(),
-        Yaml::Map(keys) => mapping(members(keys)),
+            .map(|field| template.may_read(field))
+            .collect();
+        let vector_type = template.may_read("vector_type");
+        let count = of_name
+            .iter()
+            .chain([&vector_type])
+            .filter(|&&wanted| wanted)
+            .count()
+            + 1;
+        Self {
+            of_name,
+            vector_type,
+            count,
+        }
+    }
+}
+
+struct Fields<'a> {
+    entry: &'a Entry<'a>,
+    wanted: &'a Wanted,
+}
+
+impl Serialize for Fields<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { entry, wanted } = self;
+        let mut out = serializer.serialize_struct("Kernel", wanted.count)?;
+        out.serialize_field("keys", &OtherKeys(entry.keys))?;
+        write_fields(&entry.kernel, &mut out, |index| wanted.of_name[index])?;
+        if wanted.vector_type {
+            out.serialize_field("vector_type", &family::vector_type(entry))?;
+        }
+        out.end()
+    }
+}
+
+/// An entry's keys but for its `name`.
+struct OtherKeys<'a>(&'a Mapping<'a>);
+
+impl Serialize for OtherKeys<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut out = serializer.serialize_map(Some(self.0.len() - 1))?;
+        for (key, node) in self.0.iter().filter(|(key, _)| *key != "name") {
+            out.serialize_entry(key, &node.value)?;
+        }
+        out.end()
+    }
+}
+
+impl Serialize for Yaml<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Null => serializer.serialize_none(),
+            Self::Bool(value) => value.serialize(serializer),
+            Self::Integer(value) => value.serialize(serializer),
+            Self::Float(value) => value.serialize(serializer),
+            Self::Text(text) => text.serialize(serializer),
+            Self::List(items) => serializer.collect_seq(items.iter().map(|item| &item.value)),
+            Self::Map(keys) => {
+                serializer.collect_map(keys.iter().map(|(k, node)| (k, &node.value)))
+            }
+        }
     }
 }

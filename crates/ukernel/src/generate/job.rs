@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::context::context;
 use super::spec::Spec;
 use super::template::Template;
 use super::{Family, Generated, Output, banner, paths};
@@ -88,7 +87,7 @@ impl Job {
         manifest: Option<&Path>,
     ) -> Result<(Output, Vec<Problem>), Error> {
         let source = Source::read(&self.spec)?;
-        let spec = Spec::parse(&source)?;
+        let spec = Spec::parse(&source, template)?;
         let family = template.and_then(Template::rules).or_else(|| spec.family());
         let table = table.unwrap_or_else(|| family.unwrap_or(Family::Gemm).isa_table());
         let entries = spec.entries(template, table)?;
@@ -99,7 +98,7 @@ impl Job {
             .and_then(Path::file_name)
             .map(|name| name.to_string_lossy());
         let banner = banner::banner(&source.text, &self.shown, manifest.as_deref());
-        let text = template.render(&context(template, &self.shown, &banner, &entries))?;
+        let text = template.render(&self.shown, &banner, &entries)?;
         let warnings = template
             .rules()
             .map(|rules| spec.warnings(&entries, rules, table));

@@ -34,9 +34,8 @@ fn known_names() -> impl Iterator<Item = &'static str> {
     KNOWN.iter().map(|(name, _)| *name)
 }
 
-/// The key as a constant, if it is a known one.
-pub(super) fn known(key: &str) -> Option<&'static str> {
-    known_names().find(|name| *name == key)
+pub(super) fn is_known(key: &str) -> bool {
+    known_names().any(|name| name == key)
 }
 
 /// Why `key`, which is not a known one, may not stand in `entry`.
@@ -92,9 +91,9 @@ pub(super) fn check_value(key: &str, value: &mut Yaml) -> Result<(), String> {
 
 fn is_identifier(text: &str) -> bool {
     !text.starts_with(|first: char| first.is_ascii_digit())
-        && text
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && text.bytes().fold(true, |all, byte| {
+            all & (byte.is_ascii_alphanumeric() | (byte == b'_'))
+        })
 }
 
 /// Whether `text` stays one expression, in an `#if` or among arguments, whatever follows it.

@@ -97,10 +97,6 @@ impl Reader<'_> {
         match &node.value {
             Yaml::Text(text) if !text.is_empty() => return Some(text.replace('\\', "/")),
             Yaml::Integer(year) if key == "isa-table" => return Some(year.to_string()),
-            Yaml::Map(_) if key == "output" => {
-                let message = "an `output` that begins with `{` needs quotes".to_owned();
-                self.refuse(node.offset, ProblemKind::Value, message);
-            }
             other => {
                 let message = format!("`{key}` must be a path, not {other}");
                 self.refuse(node.offset, ProblemKind::Value, message);

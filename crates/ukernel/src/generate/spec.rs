@@ -34,12 +34,15 @@ pub(super) struct Spec<'a> {
 }
 
 impl<'a> Spec<'a> {
-    pub fn parse(source: &'a Source) -> Result<Self, Problem> {
+    pub fn parse(source: &'a Source, template: Option<&Template>) -> Result<Self, Problem> {
         let mut problems = Vec::new();
         let mut entries = yaml::entries(source, "- name: KERNEL", &mut problems)?;
-        for (key, node) in entries.iter_mut().flat_map(|(_, keys)| keys.iter_mut()) {
-            if let Err(message) = keys::check_value(key, &mut node.value) {
-                problems.push(source.problem(node.offset, ProblemKind::Value, message));
+        // To another library's template, `init` may well be a number.
+        if template.is_none_or(|template| template.rules().is_some()) {
+            for (key, node) in entries.iter_mut().flat_map(|(_, keys)| keys.iter_mut()) {
+                if let Err(message) = keys::check_value(key, &mut node.value) {
+                    problems.push(source.problem(node.offset, ProblemKind::Value, message));
+                }
             }
         }
         Ok(Self {
@@ -74,7 +77,7 @@ impl<'a> Spec<'a> {
         };
         let mut entries = Vec::with_capacity(self.entries.len());
         for (offset, keys) in &self.entries {
-            for (key, node) in keys.iter().filter(|(key, _)| keys::known(key).is_none()) {
+            for (key, node) in keys.iter().filter(|(key, _)| !keys::is_known(key)) {
                 if let Some(message) = keys::refuse_key(key, keys, template) {
                     refuse(node.offset, ProblemKind::Key, message);
                 }

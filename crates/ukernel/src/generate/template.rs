@@ -3,15 +3,18 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use tera::{Context, ErrorKind, Kwargs, State, Tera, TeraResult, Value};
+use rayon::prelude::*;
+use tera::{ErrorKind, Kwargs, State, Tera, TeraResult, Value};
 
 use super::Family;
-use super::context::record;
+use super::context::{context, record};
+use super::spec::Entry;
 use crate::source::Source;
-use crate::{Problem, ProblemKind};
+use crate::{Problem, ProblemKind, spelling};
 
 /// Tera's name for the one template. Without an ending such as `.html`, nothing is escaped.
 const NAME: &str = "template";
+const BATCH: usize = 128;
 
 pub(super) struct Template {
     source: Source,
@@ -51,14 +54,7 @@ impl Template {
         tera.register_filter("runs", runs);
         tera.add_raw_template(NAME, &source.text)
             .map_err(|error| problem(&source, &error))?;
-        let first_line = source.text.lines().next().unwrap_or_default();
-        let comment = first_line
-            .trim()
-            .strip_prefix("{#")
-            .and_then(|line| line.strip_suffix("#}"));
-        let rules = comment
-            .and_then(|comment| comment.trim_matches([' ', '-']).strip_prefix("rules:"))
-            .and_then(|name| Family::named(name.trim()));
+        let rules = rules_asked_by(&source)?;
         Ok(Self {
             source,
             tera,
@@ -84,11 +80,44 @@ impl Template {
             || text.contains(&format!("by=\"{field}\""))
     }
 
-    pub fn render(&self, context: &Context) -> Result<String, Problem> {
-        self.tera
-            .render(NAME, context)
-            .map_err(|error| problem(&self.source, &error))
+    pub fn render(&self, spec: &str, banner: &str, entries: &[Entry]) -> Result<String, Problem> {
+        let context = |entries| context(self, spec, banner, entries);
+        let block = |name, entries| self.tera.render_block(NAME, name, &context(entries));
+        let is_reduce = self.own_keys.is_none() && self.rules == Some(Family::Reduce);
+        // There no kernel's text depends on another's, so batches can be rendered in parallel.
+        let text = if is_reduce && entries.len() > 4 * BATCH {
+            let head = rayon::iter::once(block("head", &[]));
+            let batches = entries
+                .par_chunks(BATCH)
+                .map(|batch| block("kernels", batch));
+            let blocks = head.chain(batches).chain([block("foot", &[])]);
+            blocks
+                .collect::<Result<Vec<_>, _>>()
+                .map(|blocks| blocks.concat())
+        } else {
+            self.tera.render(NAME, &context(entries))
+        };
+        text.map_err(|error| problem(&self.source, &error))
     }
+}
+
+fn rules_asked_by(source: &Source) -> Result<Option<Family>, Problem> {
+    let comment = source
+        .text
+        .strip_prefix("{#")
+        .and_then(|rest| rest.split("#}").next());
+    let name = comment.and_then(|comment| comment.trim_matches([' ', '-']).strip_prefix("rules:"));
+    let family = |name| {
+        Family::named(name).ok_or_else(|| {
+            let known: Vec<_> = Family::ALL.iter().map(|family| family.name()).collect();
+            source.problem(
+                0,
+                ProblemKind::Template,
+                spelling::unknown("family", name, &known),
+            )
+        })
+    };
+    name.map(str::trim).map(family).transpose()
 }
 
 fn keys_named_in(template: &str) -> Vec<String> {

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use indexmap::IndexMap;
+use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
@@ -19,6 +20,7 @@ const BASE_VALUES: usize = 100_000;
 const MAX_VALUES: usize = 2_000_000;
 /// Each this many bytes of a string count as one more value.
 const BYTES_PER_VALUE: usize = 64;
+const PIECE_BYTES: usize = 32 << 10;
 
 pub(super) type Mapping<'a> = IndexMap<Cow<'a, str>, Node<'a>, FxBuildHasher>;
 
@@ -95,24 +97,78 @@ pub(super) fn entries<'a>(
 }
 
 fn parse<'a>(source: &'a Source, problems: &mut Vec<Problem>) -> Result<Node<'a>, Problem> {
-    if let Some(offset) = deep_bracket(source) {
+    if let Some(offset) = deep_bracket(&source.text) {
         return Err(source.problem(offset, ProblemKind::Limit, too_deep()));
     }
-    let values_left = (BASE_VALUES + 4 * source.text.len()).min(MAX_VALUES);
+    let values = (BASE_VALUES + 4 * source.text.len()).min(MAX_VALUES);
+    let (root, found) = match parse_in_pieces(source, values) {
+        Some(parsed) => parsed,
+        None => parse_part(source, &source.text, values)?,
+    };
+    problems.extend(found);
+    Ok(root)
+}
+
+/// Parses a long list a few entries at a time, in parallel and in less memory.
+///
+/// A cut in the wrong place, as inside quotes or between an anchor and its alias, makes a piece
+/// fail. Then the whole has to be parsed.
+fn parse_in_pieces(source: &Source, values: usize) -> Option<(Node<'_>, Vec<Problem>)> {
+    let mut pieces = Vec::new();
+    let mut rest = source.text.as_str();
+    while let Some(tail) = rest.get(rest.ceil_char_boundary(PIECE_BYTES)..)
+        && let Some(gap) = tail.find("\n- ")
+    {
+        let piece;
+        (piece, rest) = rest.split_at(rest.len() - tail.len() + gap + 1);
+        pieces.push(piece);
+    }
+    if pieces.is_empty() {
+        return None;
+    }
+    pieces.push(rest);
+    let values = values / pieces.len();
+    let parsed: Vec<_> = pieces
+        .into_par_iter()
+        .map(|piece| parse_part(source, piece, values).ok())
+        .collect::<Option<_>>()?;
+    let (mut items, mut problems) = (Vec::new(), Vec::new());
+    for (node, found) in parsed {
+        let Yaml::List(more) = node.value else {
+            return None;
+        };
+        items.extend(more);
+        problems.extend(found);
+    }
+    Some((
+        Node {
+            offset: 0,
+            value: Yaml::List(items),
+        },
+        problems,
+    ))
+}
+
+fn parse_part<'a>(
+    source: &'a Source,
+    text: &'a str,
+    values_left: usize,
+) -> Result<(Node<'a>, Vec<Problem>), Problem> {
+    let offset = source.offset_of(text).unwrap_or_default();
     let mut reader = Reader {
         source,
-        problems,
-        offset: 0,
+        problems: Vec::new(),
+        offset,
         depth: 0,
         values_left,
         limit: None,
     };
-    let root = (&mut reader).deserialize(serde_yaml::Deserializer::from_str(&source.text));
-    root.map_err(|error| {
-        reader
+    match (&mut reader).deserialize(serde_yaml::Deserializer::from_str(text)) {
+        Ok(node) => Ok((node, reader.problems)),
+        Err(error) => Err(reader
             .limit
-            .unwrap_or_else(|| syntax_problem(source, &error))
-    })
+            .unwrap_or_else(|| syntax_problem(source, &error))),
+    }
 }
 
 fn syntax_problem(source: &Source, error: &serde_yaml::Error) -> Problem {
@@ -120,10 +176,20 @@ fn syntax_problem(source: &Source, error: &serde_yaml::Error) -> Problem {
     if message.contains("repetition limit") {
         return Problem::new(&source.path, ProblemKind::Limit, TOO_MANY);
     }
-    let line = error.location().map(|location| location.line());
-    let text = line.and_then(|line| source.text.lines().nth(line.saturating_sub(1)));
-    if text.is_some_and(|text| text.trim_start_matches([' ', '-']).starts_with('\t')) {
+    // Of a forbidden character, the parser gives only the offset, and only in words.
+    let offset = message
+        .rsplit_once(" at position ")
+        .and_then(|(_, offset)| offset.parse().ok());
+    let line = offset
+        .map(|offset| source.line(offset))
+        .or(error.location().map(|at| at.line()));
+    let text = line
+        .and_then(|line| source.text.lines().nth(line - 1))
+        .unwrap_or_default();
+    if text.trim_start_matches([' ', '-']).starts_with('\t') {
         message += "; YAML is indented with spaces, not tabs";
+    } else if text.contains(": {") || text.contains(": *") {
+        message += "; text that begins with `{` or `*` needs quotes";
     }
     let problem = Problem::new(
         &source.path,
@@ -139,41 +205,34 @@ fn too_deep() -> String {
     format!("nested more than {MAX_DEPTH} levels deep")
 }
 
-/// The first bracket that is nested far too deeply.
+/// The first bracket that is nested too deeply, outside comments and quotes.
 ///
 /// The parser scans a whole file before [`Reader`] can stop it, in time that is quadratic in the
-/// depth of brackets. The margin is for brackets in strings, which this takes for real ones.
-fn deep_bracket(source: &Source) -> Option<usize> {
-    if !source.text.contains('[') && !source.text.contains('{') {
+/// depth of brackets. The margin is for those in bare strings, which this takes for real ones.
+fn deep_bracket(text: &str) -> Option<usize> {
+    if !text.contains('[') && !text.contains('{') {
         return None;
     }
-    let mut depth = 0_usize;
-    for line in source
-        .text
-        .lines()
-        .filter(|line| !line.trim_start().starts_with('#'))
-    {
-        // No entry of a block list can begin inside brackets.
-        if line.trim_start().starts_with("- ") {
-            depth = 0;
+    let (mut depth, mut skipping_to, mut previous) = (0_usize, None, b'\n');
+    for (offset, byte) in text.bytes().enumerate() {
+        match (skipping_to, byte) {
+            (Some(end), _) if byte == end || byte == b'\n' => skipping_to = None,
+            (Some(_), _) => {}
+            (None, b'#') if previous.is_ascii_whitespace() => skipping_to = Some(b'\n'),
+            (None, b'"' | b'\'') if !previous.is_ascii_alphanumeric() => skipping_to = Some(byte),
+            (None, b'[' | b'{') if depth == 8 * MAX_DEPTH => return Some(offset),
+            (None, b'[' | b'{') => depth += 1,
+            (None, b']' | b'}') => depth = depth.saturating_sub(1),
+            (None, _) => {}
         }
-        for byte in line.bytes() {
-            match byte {
-                b'[' | b'{' => depth += 1,
-                b']' | b'}' => depth = depth.saturating_sub(1),
-                _ => continue,
-            }
-            if depth > 8 * MAX_DEPTH {
-                return source.offset_of(line);
-            }
-        }
+        previous = byte;
     }
     None
 }
 
-struct Reader<'a, 'p> {
+struct Reader<'a> {
     source: &'a Source,
-    problems: &'p mut Vec<Problem>,
+    problems: Vec<Problem>,
     /// The position of the latest string.
     offset: usize,
     depth: usize,
@@ -182,7 +241,7 @@ struct Reader<'a, 'p> {
     limit: Option<Problem>,
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Reader<'a> {
     fn stop<E: de::Error>(&mut self, message: &str) -> E {
         self.limit = Some(
             self.source
@@ -231,7 +290,7 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
-impl<'a> DeserializeSeed<'a> for &mut Reader<'a, '_> {
+impl<'a> DeserializeSeed<'a> for &mut Reader<'a> {
     type Value = Node<'a>;
 
     fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Node<'a>, D::Error> {
@@ -240,9 +299,9 @@ impl<'a> DeserializeSeed<'a> for &mut Reader<'a, '_> {
 }
 
 /// Reads a key as text, even where it looks like a number.
-struct Key<'r, 'a, 'p>(&'r mut Reader<'a, 'p>);
+struct Key<'r, 'a>(&'r mut Reader<'a>);
 
-impl<'a> DeserializeSeed<'a> for Key<'_, 'a, '_> {
+impl<'a> DeserializeSeed<'a> for Key<'_, 'a> {
     type Value = (usize, Cow<'a, str>);
 
     fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
@@ -256,7 +315,7 @@ impl<'a> DeserializeSeed<'a> for Key<'_, 'a, '_> {
     }
 }
 
-impl<'a> Visitor<'a> for &mut Reader<'a, '_> {
+impl<'a> Visitor<'a> for &mut Reader<'a> {
     type Value = Node<'a>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
