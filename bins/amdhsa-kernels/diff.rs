@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use benchforge::verdict::Format;
 use benchforge::{Exit, output};
 use benchforge_amdhsa::{AllowList, Change, Status, demangle, diff};
@@ -63,7 +63,8 @@ pub fn run(args: Args) -> Result<Exit> {
         ));
     }
 
-    let mut changes = diff(old, new)?;
+    let mut changes = diff(old, new)
+        .context("give --workgroup-size and --dynamic-lds as when the list was saved")?;
     if let (Some(allowed), Some(path)) = (allowed, &args.allow) {
         for line in allowed.excuse(&mut changes) {
             output::warn(format_args!(

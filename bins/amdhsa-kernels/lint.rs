@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use benchforge::verdict::Format;
 use benchforge::{Exit, output};
-use benchforge_amdhsa::{Finding, demangle, lint};
+use benchforge_amdhsa::{Finding, Form, demangle, lint};
 use benchforge_report::{Field, Table, printable};
 
 use crate::input::{self, InputFlags, LaunchFlags};
@@ -36,6 +36,16 @@ Examples:
 
 pub fn run(args: Args) -> Result<Exit> {
     let inventory = input::read(&args.paths, &args.input.options(LaunchFlags::default()));
+    if let Some(saved) = inventory
+        .units
+        .iter()
+        .find(|unit| unit.form == Form::SavedList)
+    {
+        bail!(
+            "{}: a saved list lacks what lint checks, so give the files that it lists",
+            saved.path.display()
+        );
+    }
     let findings = lint(inventory);
     match inventory
         .kernels()

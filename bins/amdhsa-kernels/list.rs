@@ -240,6 +240,7 @@ fn table(listed: &[Listed]) -> Table {
     let columns = [
         "target",
         "vgprs",
+        "allocated",
         "agprs",
         "sgprs",
         "lds",
@@ -254,12 +255,13 @@ fn table(listed: &[Listed]) -> Table {
         .iter()
         .any(|row| row.kernel.file != listed[0].kernel.file);
     let shown = columns.len() - usize::from(!has_many_files);
-    let mut table = Table::new(&columns[..shown]).align_right(1..=7);
+    let mut table = Table::new(&columns[..shown]).align_right(1..=8);
     for row in listed {
         let kernel = row.kernel;
         let cells = [
             target_name(&kernel.target).unwrap_or("?").into(),
             figure(kernel.vgprs),
+            figure(kernel.vgprs_allocated),
             figure(kernel.agprs),
             figure(kernel.sgprs),
             figure(kernel.lds_bytes),
@@ -289,7 +291,7 @@ fn summary(listed: &[Listed]) -> String {
         for (key, reason) in kernel
             .unknown
             .iter()
-            .filter(|(key, _)| !matches!(&***key, "workgroup_size" | "vgprs_allocated"))
+            .filter(|(key, _)| *key != "workgroup_size")
         {
             reasons.entry(reason).or_default().insert(key);
         }

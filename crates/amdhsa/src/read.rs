@@ -61,7 +61,10 @@ pub(crate) fn file(
         return bytes(path, contents, options).map(Some);
     }
     let text = decode(contents);
-    if !marks.iter().any(|mark| text.contains(mark)) {
+    if !marks
+        .iter()
+        .any(|mark| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some())
+    {
         return Ok(None);
     }
     assembly::read(path, text, options).map(Some)
@@ -89,7 +92,7 @@ pub(crate) fn bytes(path: &Path, contents: Vec<u8>, options: &Options) -> Result
 
 /// A file that ends within a magic number counts, so that it is reported as truncated.
 fn is_built(head: &[u8]) -> bool {
-    !head.is_empty()
+    head.len() >= 3
         && MAGICS
             .iter()
             .any(|magic| head.starts_with(magic) || magic.starts_with(head))

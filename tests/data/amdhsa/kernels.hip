@@ -4,6 +4,7 @@
 //   hip="clang-22 -x hip -nogpulib -nogpuinc -O2 -fuse-cuid=none kernels.hip --offload-arch=gfx942"
 //   $hip --offload-device-only --no-gpu-bundle-output -o gfx942.hsaco
 //   $hip --offload-arch=gfx1100 --offload-compress -fPIC -c -o host.o
+//   $hip --offload-arch=gfx1100 --offload-compress --offload-device-only -o ../../../docs/examples/amdhsa/kernels.co
 
 struct dim3 { unsigned x, y, z; };
 extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
@@ -35,6 +36,7 @@ template <int N> KERNEL(128) void tile(float *x) {
 }
 template KERNEL(128) void tile<3000>(float *);
 
+#ifndef __GFX6__ // It has no flat addresses.
 extern "C" KERNEL(64) __attribute__((amdgpu_num_vgpr(24))) void spilling(volatile float *x) {
   float held[56];
 #pragma unroll
@@ -45,3 +47,4 @@ extern "C" KERNEL(64) __attribute__((amdgpu_num_vgpr(24))) void spilling(volatil
 
 // Its counts depend on symbols that come later in the assembly.
 extern "C" KERNEL(64) void indirect(float *x, float (*f)(float)) { x[LANE] = f(x[0]); }
+#endif

@@ -50,7 +50,7 @@ pub struct Block {
     pub name: String,
     pub place: Place,
     fields: Vec<Field>,
-    /// A block that the file ends in, or one without fields. It only gives a name for sure.
+    /// A block that is never closed, or one without fields. It only gives a name for sure.
     is_stub: bool,
 }
 
@@ -75,7 +75,11 @@ impl Reader<'_> {
             is_stub: true,
         };
         let text = self.sources.text();
-        while let Some(statement) = self.sources.next_statement(&text)? {
+        loop {
+            let offset = self.sources.offset();
+            let Some(statement) = self.sources.next_statement(&text)? else {
+                break;
+            };
             let mut cursor = Cursor::new(&statement);
             if cursor.at_end() || cursor.eat(b'#') {
                 continue;
@@ -89,8 +93,13 @@ impl Reader<'_> {
             let index = word
                 .strip_prefix(".amdhsa_")
                 .and_then(|name| FIELDS.binary_search(&name).ok());
-            let name = FIELDS[index
-                .ok_or_else(|| start.expected("a known .amdhsa_ field or .end_amdhsa_kernel"))?];
+            let Some(name) = index.map(|index| FIELDS[index]) else {
+                if is_closed_later(&text[offset..]) {
+                    return Err(start.expected("a known .amdhsa_ field or .end_amdhsa_kernel"));
+                }
+                self.sources.put_back(offset);
+                break;
+            };
             if block.field(name).is_some() {
                 return Err(format!("{word} is repeated"));
             }
@@ -112,6 +121,12 @@ impl Reader<'_> {
         self.blocks.push(block);
         Ok(())
     }
+}
+
+/// Whether a block ends in `text` before another starts.
+fn is_closed_later(text: &str) -> bool {
+    text.split_once("amdhsa_kernel")
+        .is_some_and(|(before, _)| before.ends_with(".end_"))
 }
 
 type Checked<T> = std::result::Result<T, Error>;

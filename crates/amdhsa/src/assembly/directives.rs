@@ -170,7 +170,7 @@ impl Reader<'_> {
                 self.sources
                     .include(&name.replace("\\\\", "\\"), &self.options.include_folders)?;
             }
-            Directive::Error => return Err(format!("{word}{}", cursor.until(None))),
+            Directive::Error => return Err(format!("{word} {}", cursor.until(None))),
             Directive::Warning => self.warn(format!("{word}{}", cursor.until(None))),
             Directive::End => {
                 self.sources.stop();

@@ -151,8 +151,14 @@ impl Reader<'_> {
     ) -> Result<Rc<String>> {
         let alternate = self.macros.alternate;
         let expansion = expanded.expansions.replace(expanded.expansions.get() + 1);
+        // Each name in the body is sought among the parameters.
+        let searched = expanded.body.len() * (1 + arguments.len() / 16);
+        let passed: usize = arguments
+            .iter()
+            .map(|argument| argument.len() + size_of::<String>())
+            .sum();
         self.sources
-            .spend(expanded.lines, expanded.body.len() as u64)?;
+            .spend(expanded.lines, (searched + passed) as u64)?;
         let in_name =
             |character: char| character.is_ascii_alphanumeric() || "_$.".contains(character);
         let next_mark = |rest: &str| match alternate {

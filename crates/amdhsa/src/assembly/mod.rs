@@ -35,6 +35,7 @@ pub(crate) fn read(
     text: String,
     options: &Options,
 ) -> std::result::Result<Inventory, Error> {
+    refuse_preprocessor(path, &text)?;
     let text = Rc::new(text);
     let mut reader = Reader::new(path, &text, options, false);
     let mut outcome = reader.run();
@@ -49,6 +50,27 @@ pub(crate) fn read(
     }
     outcome.map_err(|cause| reader.sources.place().error(cause))?;
     reader.finish(path)
+}
+
+/// A compiler sends `.S` files through the C preprocessor. Its lines would be comments to us.
+fn refuse_preprocessor(path: &Path, text: &str) -> std::result::Result<(), Error> {
+    let is_directive = |line: &str| {
+        ["#if", "#define", "#include"]
+            .iter()
+            .any(|start| line.trim_start().starts_with(start))
+    };
+    if path.extension().is_some_and(|ending| ending == "S")
+        && let Some(index) = text.lines().position(is_directive)
+    {
+        let cause =
+            "this needs the C preprocessor, so read what `clang -E` makes of the file".to_owned();
+        return Err(Error::Text {
+            path: path.to_owned(),
+            line: index + 1,
+            cause,
+        });
+    }
+    Ok(())
 }
 
 /// An integer as the assembler's `--defsym` takes it: decimal, `0x`, `0b`, or octal after a `0`.
@@ -126,7 +148,7 @@ impl<'a> Reader<'a> {
                 return Ok(());
             }
             if cursor.eat(b':') {
-                self.symbols.define_label(word);
+                self.symbols.define(word, Symbols::ADDRESS);
                 continue;
             }
             let is_assignment = cursor.eat_lone_equals();

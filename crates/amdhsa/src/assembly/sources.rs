@@ -109,7 +109,7 @@ impl Sources {
     }
 
     /// The next statement of the innermost file or expansion.
-    #[inline]
+    #[inline(always)]
     pub fn next_statement<'t>(&mut self, text: &'t str) -> Result<Option<Cow<'t, str>>> {
         let top = &mut self.top;
         if top.at >= text.len() {
@@ -120,6 +120,11 @@ impl Sources {
         top.at += statement.length;
         top.next_line = top.line.saturating_add(statement.lines);
         Ok(Some(statement.code))
+    }
+
+    /// Makes the last statement, which started at `offset`, the next one again.
+    pub fn put_back(&mut self, offset: usize) {
+        (self.top.at, self.top.next_line) = (offset, self.top.line);
     }
 
     /// Goes on after the innermost text has ended, unless that was the last.

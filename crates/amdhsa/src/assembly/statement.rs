@@ -17,7 +17,7 @@ pub struct Statement<'a> {
 }
 
 /// Most lines have no string and no block comment, and take one vectorised search.
-#[inline]
+#[inline(always)]
 pub fn first(text: &str) -> Result<Statement<'_>> {
     let bytes = text.as_bytes();
     let stop = memchr3(b'\n', b'/', b'"', bytes).unwrap_or(bytes.len());
@@ -37,6 +37,7 @@ fn next_line(bytes: &[u8], from: usize) -> usize {
     memchr(b'\n', &bytes[from..]).map_or(bytes.len(), |offset| from + offset + 1)
 }
 
+#[inline(never)]
 fn with_strings_and_comments(text: &str) -> Result<Statement<'_>> {
     let bytes = text.as_bytes();
     let mut before_comments = String::new();

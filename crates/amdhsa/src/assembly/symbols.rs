@@ -127,10 +127,6 @@ impl Symbols {
         }
     }
 
-    pub fn define_label(&mut self, name: &str) {
-        self.define(name, Self::ADDRESS);
-    }
-
     /// As for `.ifdef`: a mere alias of an undefined symbol is not defined either.
     pub fn is_defined(&self, name: &str) -> bool {
         match self.table.get(name) {

@@ -78,6 +78,7 @@ impl Visitor<'_> for Count {
 
 /// Each kernel's `.symbol` and entry. `opening` is the line before the text.
 pub fn parse(opening: &Place, yaml: &str) -> Result<Vec<(String, Metadata)>, Error> {
+    let yaml = &without_arguments(yaml);
     check_cost(yaml).map_err(|cause| opening.error(cause))?;
     let document: Document = serde_yaml::from_str(yaml).map_err(|error| {
         let line = error
@@ -112,6 +113,32 @@ pub fn parse(opening: &Place, yaml: &str) -> Result<Vec<(String, Metadata)>, Err
         (entry.symbol, metadata)
     };
     Ok(document.kernels.into_iter().map(convert).collect())
+}
+
+/// Blanks the block lists under `.args`, which are most of the text and say nothing of resources.
+fn without_arguments(yaml: &str) -> String {
+    let mut kept = String::with_capacity(yaml.len());
+    // The column of the last `.args`, and whether its first item has been seen.
+    let mut list: Option<(usize, bool)> = None;
+    for line in yaml.lines() {
+        let code = line.trim_start_matches(' ');
+        let (column, is_item) = (line.len() - code.len(), code.starts_with("- "));
+        match list {
+            _ if code.is_empty() => {}
+            Some((key, has_items)) if (is_item && column >= key) || (has_items && column > key) => {
+                list = Some((key, true))
+            }
+            _ => {
+                let before = line
+                    .strip_suffix(".args:")
+                    .filter(|before| matches!(before.trim(), "" | "-"));
+                list = before.map(|before| (before.len(), false));
+                kept.push_str(line);
+            }
+        }
+        kept.push('\n');
+    }
+    kept
 }
 
 /// Refuses text that the parser would take too long over. It may overrate the cost, never under.

@@ -1,0 +1,180 @@
+use serde_json::json;
+
+use super::*;
+
+const KEYS: &str = "status name target what old new";
+
+/// A saved list, from `name target occupancy spills` for each kernel.
+fn saved(kernels: &[&str]) -> String {
+    let row = |kernel: &&str| {
+        let words: Vec<_> = kernel.split(' ').collect();
+        let [occupancy, spills] = [2, 3].map(|index| words[index].parse::<u32>().ok());
+        json!({ "name": words[0], "target": words[1], "occupancy": occupancy, "vgpr_spills": spills })
+    };
+    Value::from_iter(kernels.iter().map(row)).to_string()
+}
+
+#[track_caller]
+fn check(old: &[&str], new: &[&str], exit_code: i32, changes: &[&str]) {
+    let folder = Folder::new()
+        .with("old", saved(old))
+        .with("new", saved(new));
+    assert_eq!(folder.rows("diff old new", exit_code, KEYS), changes);
+}
+
+#[test]
+fn the_gate_fails_on_what_got_worse() {
+    let old = ["a gfx942 8 2", "b gfx942 8 0"];
+    check(&old, &old, 0, &[]);
+    check(
+        &old,
+        &["a gfx942 8 3", "b gfx942 7 0"],
+        3,
+        &[
+            "regressed a gfx942 vgpr_spills 2 3",
+            "regressed b gfx942 occupancy 8 7",
+        ],
+    );
+    check(
+        &old,
+        &["a gfx942 8 0", old[1], "c gfx942 1 0"],
+        0,
+        &[
+            "improved a gfx942 vgpr_spills 2 0",
+            "new c gfx942 kernel 0 1",
+        ],
+    );
+    check(
+        &old,
+        &[old[0], old[1], "c gfx942 8 1"],
+        3,
+        &[
+            "regressed c gfx942 vgpr_spills null 1",
+            "new c gfx942 kernel 0 1",
+        ],
+    );
+    check(&old, &[old[0]], 3, &["lost b gfx942 kernel 1 0"]);
+    check(
+        &old,
+        &["b gfx950 8 0"],
+        3,
+        &["lost null gfx942 target 2 0", "new null gfx950 target 0 1"],
+    );
+}
+
+#[test]
+fn an_unknown_figure_is_no_pass() {
+    check(
+        &["a gfx942 8 0"],
+        &["a gfx942 8 ?"],
+        4,
+        &["unconfirmed a gfx942 vgpr_spills 0 null"],
+    );
+    check(
+        &["a gfx942 8 ?"],
+        &["a gfx942 8 5"],
+        4,
+        &["unconfirmed a gfx942 vgpr_spills null 5"],
+    );
+    check(
+        &["a gfx942 8 ?"],
+        &["a gfx942 8 0"],
+        0,
+        &["changed a gfx942 vgpr_spills null 0"],
+    );
+    let folder = Folder::new()
+        .with("old.s", block("k", 8, ""))
+        .with("new.s", block("k", 200, ""));
+    assert_eq!(
+        folder.rows("diff old.s new.s", 4, "status what"),
+        ["unconfirmed occupancy", "changed vgprs"]
+    );
+    folder.run("diff old.s new.s --target gfx908").code(3);
+}
+
+#[test]
+fn copies_of_a_name_may_come_in_any_order_and_number() {
+    let (good, fair, bad) = ("a gfx942 8 0", "a gfx942 8 2", "a gfx942 8 5");
+    check(&[good, bad], &[bad, good], 0, &[]);
+    check(&[good, bad], &[bad, good, bad], 0, &[]);
+    check(&[good, bad], &[bad], 0, &[]);
+    check(
+        &[good, bad],
+        &[bad, fair],
+        3,
+        &["regressed a gfx942 vgpr_spills 0 2"],
+    );
+    check(
+        &[good, bad],
+        &[bad, bad],
+        3,
+        &["regressed a gfx942 vgpr_spills 0 5"],
+    );
+    check(
+        &[good],
+        &[good, fair],
+        3,
+        &["regressed a gfx942 vgpr_spills 0 2"],
+    );
+}
+
+#[test]
+fn an_allow_list_excuses_only_what_it_names() {
+    let old = saved(&[
+        "_Z1fIiEvv gfx90a:xnack- 8 0",
+        "b gfx90a:xnack- 8 0",
+        "b gfx803 8 0",
+    ]);
+    let new = saved(&["_Z1fIiEvv gfx90a:xnack- 7 1", "b gfx90a:xnack- 8 0"]);
+    let with = |list: &str| {
+        Folder::new()
+            .with("old", &old)
+            .with("new", &new)
+            .with("allow", list)
+    };
+    let diff = "diff old new --allow allow";
+    let statuses = with("*f<int>* gfx90a vgpr_spills").rows(diff, 3, "status what");
+    assert_eq!(
+        statuses,
+        ["lost target", "regressed occupancy", "allowed vgpr_spills"]
+    );
+    let warning = predicates::str::contains("allow:4: this line excuses nothing");
+    with("\u{feff}# known\r\n_Z1fIiEvv  # why\r\n*\tgfx803\r\nb\r\n")
+        .run(diff)
+        .success()
+        .stderr(warning);
+    with("\nb gfx803 spils").fails(diff, "allow:2: `spils` is none of");
+}
+
+#[test]
+fn a_saved_list_stands_for_its_files() {
+    let folder = Folder::new().with_data("host.o").with_data("gfx942.hsaco");
+    let list = folder.text("list host.o --format json", 0);
+    let folder = folder
+        .with("base.json", list)
+        .with("other.json", r#"[{"name": "x"}]"#)
+        .with("none.json", "[]");
+    assert!(
+        folder
+            .text("diff base.json host.o", 0)
+            .starts_with("Passed: no change")
+    );
+    assert!(
+        folder
+            .text("diff base.json gfx942.hsaco --format markdown", 3)
+            .contains("| lost | gfx1100 | target | 8 | 0 | (all) |")
+    );
+    folder
+        .run("diff base.json gfx942.hsaco --target gfx942")
+        .success();
+    folder.fails(
+        "diff base.json host.o --dynamic-lds 4",
+        "occupancy cannot be compared",
+    );
+    folder.fails(
+        "diff other.json host.o",
+        "other.json:1: not a saved list of kernels",
+    );
+    folder.fails("diff none.json none.json", "holds a kernel to compare");
+    folder.fails("diff base.json absent", "nothing was compared");
+}

@@ -1,0 +1,119 @@
+use super::*;
+
+#[test]
+fn it_filters_and_sorts() {
+    let folder = Folder::new().with_data("host.o");
+    let names = |flags: &str| folder.rows(&format!("list host.o {flags}"), 0, "name target");
+    assert_eq!(
+        names("--spills --sort spills"),
+        ["spilling gfx1100", "spilling gfx942"]
+    );
+    assert_eq!(
+        names("--scratch --target gfx942:xnack- --sort name"),
+        ["indirect gfx942", "spilling gfx942"]
+    );
+    assert_eq!(
+        names("--name tile<3 --sort occupancy"),
+        ["_Z4tileILi3000EEvPf gfx942", "_Z4tileILi3000EEvPf gfx1100"]
+    );
+    assert_eq!(
+        names("--name ^many --sort target,sgprs")[..2],
+        ["many_sgprs gfx1100", "many_vgprs gfx1100"]
+    );
+    folder
+        .run("list host.o --target gfx900")
+        .success()
+        .stderr(predicates::str::contains("no kernel is for gfx900"));
+}
+
+#[test]
+fn tables_demangle_and_name_the_model() {
+    let folder = Folder::new().with_data("gfx942.hsaco");
+    let table = folder.text("list gfx942.hsaco --dynamic-lds 16", 0);
+    assert!(
+        table.contains("void tile<3000>(float*)")
+            && table.contains("model: clang-22, dynamic LDS 16"),
+        "{table}"
+    );
+    assert!(
+        folder
+            .text("list gfx942.hsaco --no-demangle", 0)
+            .contains("_Z4tile")
+    );
+    assert_eq!(
+        folder.rows("list gfx942.hsaco --name tile --demangle", 0, "demangled"),
+        ["void tile<3000>(float*)"]
+    );
+}
+
+#[test]
+fn the_launch_changes_occupancy() {
+    let folder = Folder::new().with_data("gfx942.hsaco");
+    for (flags, expected) in [
+        ("--dynamic-lds 20000", "3 lds"),
+        ("--dynamic-lds 20000 --workgroup-size 64", "1 lds"),
+        ("--dynamic-lds 20000 --workgroup-size 64-512", "6 lds"),
+        ("--workgroup-size 768", "6 workgroup_size"),
+    ] {
+        assert_eq!(
+            folder.rows(
+                &format!("list gfx942.hsaco --name scale {flags}"),
+                0,
+                "occupancy limited_by"
+            ),
+            [expected]
+        );
+    }
+    folder.run("list gfx942.hsaco --workgroup-size 0").code(2);
+}
+
+#[test]
+fn names_stay_text() {
+    let folder = Folder::new().with(
+        "k.s",
+        block("\"=1+1\"", 8, "") + &block("\"a|b</script>\x1b\"", 8, ""),
+    );
+    assert!(
+        folder
+            .text("list k.s --format csv", 0)
+            .contains("k.s,'=1+1,")
+    );
+    assert!(
+        folder
+            .text("list k.s --format markdown", 0)
+            .contains(r"a\|b&#60;/script&#62;")
+    );
+    assert!(!folder.text("list k.s", 0).contains('\x1b'));
+}
+
+#[test]
+fn a_folder_is_read_whole_and_a_broken_file_hides_no_other() {
+    let folder = Folder::new()
+        .with("sub/a.s", block("a", 8, ""))
+        .with("sub/deeper/b.s.txt", block("b", 8, ""))
+        .with("sub/CMakeLists.txt", "project(x)")
+        .with("sub/host.s", ".intel_syntax noprefix")
+        .with("sub/broken.s", ".amdhsa_bogus")
+        .with("sub/libk.so.1", fs::read(data("gfx942.hsaco")).unwrap());
+    std::os::unix::fs::symlink("libk.so.1", folder.0.path().join("sub/libk.so")).unwrap();
+    assert_eq!(folder.json("list sub sub/a.s", 1).len(), 10);
+    folder.fails(
+        "list sub",
+        "sub/broken.s:1: unknown directive .amdhsa_bogus",
+    );
+    folder.fails("list sub", "files without AMD GPU code: 2");
+}
+
+#[test]
+fn a_saved_list_reads_back_the_same() {
+    let folder = Folder::new()
+        .with_data("host.o")
+        .with_data("edge/metadata_custom_config.s");
+    let saved = folder.text("list . --format json", 0);
+    assert_eq!(
+        folder
+            .with("saved.json", &saved)
+            .text("list saved.json --format json", 0),
+        saved
+    );
+}
