@@ -50,18 +50,12 @@ pub fn run(args: Args) -> Result<Exit> {
         "nothing was compared, as not all could be read"
     );
     let counts = [old, new].map(|side| side.kernels().count());
+    // Any build would pass against what a failed `list > baseline.json` leaves.
     ensure!(
-        counts != [0, 0],
-        "neither {} nor {} holds a kernel to compare",
-        args.old.display(),
-        args.new.display()
+        counts[0] > 0,
+        "{} holds no kernel to compare with",
+        args.old.display()
     );
-    if counts[0] == 0 {
-        output::warn(format_args!(
-            "{} holds no kernel, so every one is new",
-            args.old.display()
-        ));
-    }
 
     let mut changes = diff(old, new)
         .context("give --workgroup-size and --dynamic-lds as when the list was saved")?;

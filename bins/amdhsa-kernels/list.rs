@@ -310,5 +310,24 @@ fn summary(listed: &[Listed]) -> String {
     if listed.iter().any(|row| row.kernel.dynamic_stack) {
         lines.push("A + after scratch marks a stack that grows at run time".to_owned());
     }
+    let claims = listed
+        .iter()
+        .filter_map(|row| row.kernel.metadata_differs.as_deref());
+    match claims
+        .filter(|claims| {
+            claims
+                .lds_bytes
+                .or(claims.scratch_bytes)
+                .or(claims.occupancy)
+                .is_some()
+        })
+        .count()
+    {
+        0 => {}
+        count => lines.push(format!(
+            "The metadata of {} disagrees with the descriptor: see lint",
+            counted(count, "kernel")
+        )),
+    }
     lines.join("\n")
 }

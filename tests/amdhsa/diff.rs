@@ -175,6 +175,9 @@ fn a_saved_list_stands_for_its_files() {
         "diff other.json host.o",
         "other.json:1: not a saved list of kernels",
     );
-    folder.fails("diff none.json none.json", "holds a kernel to compare");
+    folder.fails(
+        "diff none.json host.o",
+        "none.json holds no kernel to compare with",
+    );
     folder.fails("diff base.json absent", "nothing was compared");
 }

@@ -81,7 +81,7 @@ fn names_stay_text() {
     assert!(
         folder
             .text("list k.s --format markdown", 0)
-            .contains(r"a\|b&#60;/script&#62;")
+            .contains(r"a\|b&lt;/script&gt;")
     );
     assert!(!folder.text("list k.s", 0).contains('\x1b'));
 }

@@ -100,7 +100,7 @@ impl Entry {
             return Err("expected NAME [TARGET [WHAT]]; write a space in a name as `?`".to_owned());
         }
         let pattern =
-            |word: &str| Pattern::new(word).map_err(|error| format!("`{word}`: {}", error.msg));
+            |word: &str| Pattern::new(word).map_err(|error| format!("{word:?}: {}", error.msg));
         let names = Subject::ALL.map(Subject::as_str);
         let what = match words.get(2) {
             None | Some(&"*") => None,
