@@ -126,18 +126,16 @@ pub fn every_processor(suite: &Suite) -> Result<String> {
     builds.extend(known.map(|cpu| (cpu, &[][..])));
     for &(cpu, flags) in &builds {
         let expected = HashMap::from([(cpu, compile(folder, cpu, flags)?)]);
-        let mut assembler = tool("llvm-mc-22")?;
-        assembler.current_dir(folder).args([
-            "-triple=amdgcn-amd-amdhsa",
-            "-filetype=obj",
-            "k.s",
+        let object = [
+            "--offload-device-only",
+            "--no-gpu-bundle-output",
             "-o",
             "k.o",
-        ]);
-        let wave64 = flags
-            .contains(&"-mwavefrontsize64")
-            .then_some("-mattr=+wavefrontsize64");
-        run(assembler.arg(format!("-mcpu={cpu}")).args(wave64))?;
+        ];
+        run(clang(folder)?
+            .arg(format!("--offload-arch={cpu}"))
+            .args(object)
+            .args(flags))?;
         let source = compare(suite, &folder.join("k.s"), &expected)?;
         for built in compare(suite, &folder.join("k.o"), &expected)? {
             let twin = source
