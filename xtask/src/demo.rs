@@ -45,8 +45,12 @@ pub const MIRRORS: &[Step] = &[
         )],
     ),
     (
-        "List the registers and occupancy of AMD GPU kernels",
-        &[("amdhsa-kernels list amdhsa/old", 0)],
+        "List the registers and occupancy of AMD GPU kernels, and catch a new spill",
+        &[
+            ("amdhsa-kernels find amdhsa/replacements gemm_128", 0),
+            ("amdhsa-kernels list --target gfx942 amdhsa/kernels.co", 0),
+            ("amdhsa-kernels diff amdhsa/old amdhsa/new", 3),
+        ],
     ),
 ];
 

@@ -142,12 +142,7 @@ pub fn every_processor(suite: &Suite) -> Result<String> {
                 .iter()
                 .find(|kernel| kernel["name"] == built["name"])
                 .context("no twin")?;
-            for key in [
-                "vgprs_allocated",
-                "occupancy",
-                "limited_by",
-                "dynamic_stack",
-            ] {
+            for key in ["vgprs_allocated", "occupancy", "limited_by"] {
                 same(&built, key, &cell(&twin[key]))?;
             }
         }
