@@ -10,7 +10,10 @@ use ureq::http::Uri;
 
 use crate::submit::parse_url;
 
-const EXAMPLES: &str = "\
+const AFTER_HELP: &str = "\
+Unless told otherwise, a run goes on after a failure, a benchmark has 600 s, and an import for
+--list has 60 s.
+
 Examples:
   mlir-mbr --list benchmarks
   mlir-mbr --machine x86-O3 --revision 1234 --result-stdout benchmarks
@@ -23,7 +26,7 @@ const WITHOUT_REPORT: [&str; 3] = ["list", "baseline", "dry_run"];
 /// Find and run Python benchmarks, and report them to LNT
 // The short aliases are prefixes that mbr took, and that a newer flag would make ambiguous.
 #[derive(clap::Parser)]
-#[command(name = "mlir-mbr", after_help = EXAMPLES)]
+#[command(name = "mlir-mbr", after_help = AFTER_HELP)]
 pub struct Args {
     /// A folder or a file; after `::`, the one function to take
     #[arg(value_name = "PATH[::FUNCTION]")]

@@ -174,6 +174,10 @@ fn every_file_is_imported_from_its_own_place() {
     let project = Project::new(&[
         ("s/benchmark_broken.py", "def ("),
         ("s/benchmark_fails.py", &format!("{GOOD}import missing")),
+        (
+            "s/benchmark_open.py",
+            &format!("from missing import *\n{GOOD}"),
+        ),
         ("s/benchmark_v1.2.py", GOOD),
         (
             "s/p/__init__.py",
@@ -199,6 +203,8 @@ fn every_file_is_imported_from_its_own_place() {
         [
             "benchmark_broken=failed",
             "benchmark_fails:benchmark_ok=failed",
+            "benchmark_open=failed",
+            "benchmark_open:benchmark_ok=failed",
             "benchmark_v1.2:benchmark_ok=2",
             "p/benchmark_x:benchmark_a=1",
             "benchmark_x:benchmark_ok=2",

@@ -73,7 +73,10 @@ fn functions<'a>(views: &[&'a ListedFile]) -> BTreeSet<Option<&'a str>> {
     let mut names: BTreeSet<_> = (known.flat_map(|view| &view.functions))
         .map(|(name, certainty)| (*certainty == Certainty::Certain).then_some(name.as_str()))
         .collect();
-    if all_broken && names.is_empty() {
+    let may_hide = |view: &&ListedFile| {
+        view.broken.is_some() && (names.is_empty() || all_broken && view.open.is_some())
+    };
+    if views.iter().any(may_hide) {
         names.insert(None);
     }
     names

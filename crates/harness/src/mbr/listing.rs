@@ -119,7 +119,6 @@ impl ListedFile {
     }
 
     fn learn(&mut self, import: Import, selection: &Selection) {
-        self.open = None;
         match import {
             Ok(mut attributes) => {
                 attributes.functions.retain(|name| selection.wants(name));
@@ -131,7 +130,7 @@ impl ListedFile {
                     .map(|name| (name, Certainty::Certain))
                     .collect();
                 self.callables = attributes.callables;
-                self.broken = None;
+                (self.open, self.broken) = (None, None);
             }
             Err(failure) => {
                 self.broken.get_or_insert(failure.message);

@@ -51,14 +51,11 @@ def is_taken(name: str, path: str) -> bool:
     """Whether `name` means a module other than the file at `path`."""
     if name in sys.modules:
         return getattr(sys.modules[name], "__file__", None) != path
-    finders = [] if "." in name else sys.meta_path
-    found = next(
-        filter(
-            None, (f.find_spec(name, None) for f in finders if hasattr(f, "find_spec"))
-        ),
-        None,
-    )
-    return found is not None and found.origin not in (path, None)
+    for finder in [] if "." in name else sys.meta_path:
+        found = finder.find_spec(name, None) if hasattr(finder, "find_spec") else None
+        if found:
+            return found.origin not in (path, None)
+    return False
 
 
 def execute(package: str, stem: str, path: str, folder: str = "") -> ModuleType:
@@ -98,9 +95,8 @@ def load(path: str, levels: int) -> ModuleType:
     package = ""
     for folder in packages if levels else []:
         init = os.path.join(folder, "__init__.py")
-        package = (
-            execute(package, os.path.basename(folder), init, folder).__name__ + "."
-        )
+        module = execute(package, os.path.basename(folder), init, folder)
+        package = module.__name__ + "."
     return execute(package, os.path.splitext(os.path.basename(path))[0], path)
 
 
@@ -135,9 +131,8 @@ def list_files(prefix: str, timeout: str, *files: str) -> None:
             finally:
                 os._exit(0)
         status = os.waitpid(child, 0)[1]
-        reply(
-            "status", "late" if time.monotonic() - start >= float(timeout) else status
-        )
+        late = time.monotonic() - start >= float(timeout)
+        reply("status", "late" if late else status)
 
 
 def nanoseconds(value: object) -> int:
