@@ -199,3 +199,13 @@ fn a_long_spec_gives_the_same_in_pieces_as_it_does_whole() {
         "spec.yaml:3001: repeated key",
     );
 }
+
+#[test]
+fn a_mistyped_isa_beside_an_architecture_is_warned_of() {
+    let spec = "- name: xnn_u8_rmax_ukernel__asm_aarch32_vfp_ld64\n\
+                - name: xnn_u8_rmax_ukernel__asm_amd64_avx512_u16";
+    let stderr = Tree::with(&[("spec.yaml", spec)])
+        .run("-s spec.yaml", 0)
+        .stderr;
+    assert_has(&stderr, "spec.yaml:2: this kernel has no run-time check");
+}

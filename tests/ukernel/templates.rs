@@ -59,6 +59,10 @@ fn template_errors_show_their_line() {
         assert_has(&stderr, fault);
     }
     assert_has(
+        &render("\n", "[]", 1).stderr,
+        "t.html: the template is empty",
+    );
+    assert_has(
         &render("{# rules: gem #}", "[]", 1).stderr,
         "t.html:1: unknown family `gem`",
     );

@@ -134,6 +134,14 @@ impl<'a> Target<'a> {
             .find_map(Option::as_deref)
     }
 
+    /// Whether it names only an architecture, beside a word that looks like an ISA.
+    #[cfg(feature = "generate")]
+    pub(crate) fn has_doubtful_isa(&self) -> bool {
+        self.isa.is_none()
+            && !self.archs.is_empty()
+            && self.variants().any(|word| hint(word, self.table).is_some())
+    }
+
     /// The ISA's rank, or 0.
     pub fn rank(&self) -> i32 {
         self.isa.and_then(|isa| isa.rank).unwrap_or_default()

@@ -1,7 +1,7 @@
 // Sums of floats, as a small kernel library would offer them.
 #pragma once
 
-#include <cstddef>
+#include <stddef.h>
 
 #if defined(__x86_64__)
 #define DEMO_ARCH_X86_64 1

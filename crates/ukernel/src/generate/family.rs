@@ -89,6 +89,9 @@ impl Family {
             Self::Gemm => isa.arch_flags.is_some(),
         };
         let Entry { kernel, .. } = entry;
+        if kernel.target.has_doubtful_isa() {
+            return Some("no run-time check, as what looks like an ISA is not in the table");
+        }
         if kernel.target.check().is_some()
             && !kernel.target.isa.is_some_and(check)
             && !table.isas().any(|(_, isa)| check(isa))

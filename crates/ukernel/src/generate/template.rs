@@ -45,6 +45,13 @@ impl Template {
             return Ok(Self::embedded(family));
         }
         let source = Source::read_or_built_in(name_or_path, "templates are reduce and gemm")?;
+        if source.text.trim().is_empty() {
+            return Err(Problem::new(
+                name_or_path,
+                ProblemKind::Template,
+                "the template is empty",
+            ));
+        }
         let own_keys = keys_named_in(&source.text);
         Self::compile(source, Some(own_keys))
     }

@@ -188,6 +188,8 @@ fn syntax_problem(source: &Source, error: &serde_yaml::Error) -> Problem {
         .unwrap_or_default();
     if text.trim_start_matches([' ', '-']).starts_with('\t') {
         message += "; YAML is indented with spaces, not tabs";
+    } else if text.contains('\u{a0}') {
+        message += "; the line has a no-break space";
     } else if text.contains(": {") || text.contains(": *") {
         message += "; text that begins with `{` or `*` needs quotes";
     }
