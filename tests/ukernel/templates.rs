@@ -124,3 +124,18 @@ fn a_bad_table_is_refused_with_its_line() {
     let mistyped = Tree::with(&[("s.yaml", RMAX)]).run("-s s.yaml --isa-table 2025", 1);
     assert_has(&mistyped.stderr, "the built-in tables are 2024 and 2026");
 }
+
+#[test]
+fn the_older_table_is_only_for_a_spec_of_reduce_kernels_alone() {
+    let tree = Tree::with(&[("s.yaml", RMAX), ("t", "{{ kernels[0].guard }}")]);
+    let guard = || tree.run("-s s.yaml --template t", 0).stdout;
+    assert_eq!(guard(), "XNN_ARCH_X86 || XNN_ARCH_X86_64");
+    tree.write(
+        "s.yaml",
+        format!("{RMAX}- name: xnn_f32_vadd_ukernel__sse2fma"),
+    );
+    assert_eq!(
+        guard(),
+        "XNN_ENABLE_SSE2 && (XNN_ARCH_X86 || XNN_ARCH_X86_64)"
+    );
+}

@@ -90,6 +90,14 @@ impl Problem {
         }
     }
 
+    pub(crate) fn unreadable(path: &Path, error: &std::io::Error) -> Self {
+        Self::new(
+            path,
+            ProblemKind::Io,
+            format_args!("cannot read it: {error}"),
+        )
+    }
+
     pub(crate) fn on_line(self, line: usize) -> Self {
         Self {
             line: Some(line),

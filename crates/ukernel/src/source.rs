@@ -33,13 +33,7 @@ impl Source {
         let mut bytes = Vec::new();
         File::open(path)
             .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-            .map_err(|error| {
-                Problem::new(
-                    path,
-                    ProblemKind::Io,
-                    format_args!("cannot read it: {error}"),
-                )
-            })?;
+            .map_err(|error| Problem::unreadable(path, &error))?;
         if bytes.len() as u64 > limit {
             let message = format_args!("larger than the limit of {MAX_MEBIBYTES} MiB");
             return Err(Problem::new(path, ProblemKind::Limit, message));

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use super::{Generated, banner};
 use crate::source::decode;
-use crate::{Error, Problem, ProblemKind};
+use crate::{Error, Problem};
 
 /// A file that is not what its spec gives.
 #[derive(Clone, Debug)]
@@ -41,13 +41,7 @@ impl Generated {
     pub fn check(&self) -> Result<Check, Error> {
         let mut stale = Vec::new();
         for (path, text) in self.files() {
-            stale.extend(compare(path, text).map_err(|error| {
-                Problem::new(
-                    path,
-                    ProblemKind::Io,
-                    format_args!("cannot read it: {error}"),
-                )
-            })?);
+            stale.extend(compare(path, text).map_err(|error| Problem::unreadable(path, &error))?);
         }
         let orphans = self
             .tree

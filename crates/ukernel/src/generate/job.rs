@@ -88,10 +88,9 @@ impl Job {
     ) -> Result<(Output, Vec<Problem>), Error> {
         let source = Source::read(&self.spec)?;
         let spec = Spec::parse(&source, template)?;
-        let family = template.and_then(Template::rules).or_else(|| spec.family());
-        let table = table.unwrap_or_else(|| family.unwrap_or(Family::Gemm).isa_table());
+        let table = table.unwrap_or_else(|| spec.isa_table(template));
         let entries = spec.entries(template, table)?;
-        let template = template.or_else(|| family.map(Template::built_in));
+        let template = template.or_else(|| spec.family().map(Template::built_in));
         let template = template.expect("kernels with no template were refused");
 
         let manifest = manifest

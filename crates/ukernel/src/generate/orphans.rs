@@ -9,8 +9,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::banner::{self, Origin};
 use super::paths::{or_here, resolve};
+use crate::Problem;
 use crate::source::decode;
-use crate::{Problem, ProblemKind};
 
 /// Room for a long licence, the notice and the first includes.
 const HEAD_BYTES: u64 = 16 << 10;
@@ -63,13 +63,7 @@ impl Tree {
                 if !entry.file_type().is_file() || !endings.contains(&path.extension()) {
                     continue;
                 }
-                let head = head(path).map_err(|error| {
-                    Problem::new(
-                        path,
-                        ProblemKind::Io,
-                        format_args!("cannot read it: {error}"),
-                    )
-                })?;
+                let head = head(path).map_err(|error| Problem::unreadable(path, &error))?;
                 let ours = match banner::origin(&head) {
                     Some(Origin::Manifest(manifest)) => manifest == shown_name,
                     Some(Origin::Command) => beside_output,

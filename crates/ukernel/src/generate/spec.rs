@@ -52,16 +52,33 @@ impl<'a> Spec<'a> {
         })
     }
 
-    /// The family of the first kernel that has one. An empty list is the original script's.
-    pub fn family(&self) -> Option<Family> {
+    /// The family of each kernel whose name is well formed.
+    fn families(&self) -> impl Iterator<Item = Option<Family>> {
         let names = self
             .entries
             .iter()
             .filter_map(|(_, keys)| keys.get("name")?.value.as_text());
-        let family = names
-            .filter_map(|name| Family::of(&Name::parse(name).ok()?))
-            .next();
-        family.or(self.entries.is_empty().then_some(Family::Reduce))
+        names
+            .filter_map(|name| Name::parse(name).ok())
+            .map(|name| Family::of(&name))
+    }
+
+    /// The family of the first kernel that has one. An empty list is the original script's.
+    pub fn family(&self) -> Option<Family> {
+        let first = self.families().flatten().next();
+        first.or(self.entries.is_empty().then_some(Family::Reduce))
+    }
+
+    /// The table that follows from the template or the kernels. The newest knows every ISA.
+    pub fn isa_table(&self, template: Option<&Template>) -> &'static IsaTable {
+        let family = match template {
+            None => self.family(),
+            Some(template) => template.rules().or_else(|| {
+                self.family()
+                    .filter(|&first| self.families().all(|each| each == Some(first)))
+            }),
+        };
+        family.map_or_else(IsaTable::xnnpack_2026, Family::isa_table)
     }
 
     /// The entries, if nothing is wrong with any. Without a `template`, each kernel must be of
