@@ -269,7 +269,10 @@ fn checked_in(suite: &Suite, checkout: &Path) -> Result<String> {
         let spec = text
             .lines()
             .find_map(|line| line.strip_prefix("//   Specification: "));
-        if let Some(spec) = spec.filter(|_| text.contains("generate-gemm-test.py")) {
+        if let Some(spec) = spec
+            && text.contains("generate-gemm-test.py")
+            && output.extension() == Some("cc".as_ref())
+        {
             entries.push(format!(
                 "- spec: {:?}\n  output: {output:?}\n",
                 checkout.join(spec)
@@ -282,12 +285,13 @@ fn checked_in(suite: &Suite, checkout: &Path) -> Result<String> {
     let mut command = suite.binaries.command(PROGRAM);
     let diff = stdout(command.arg("--check").arg("--manifest").arg(manifest), 3)?;
 
-    let (mut kernel, mut files, mut changes) = ("", 0, 0);
+    let (mut kernel, mut files, mut changes, mut orphans) = ("", 0, 0, 0);
     // Backwards, since the kernel's name comes within a diff's context only after its flags.
     for line in diff.lines().rev() {
         match line.chars().next() {
             Some(' ') if line.contains("_ukernel_") => kernel = line,
             Some(' ' | '@') => {}
+            _ if line.ends_with("not covered by the manifest") => orphans += 1,
             _ if line.starts_with("--- ") || line.starts_with("+++ ") => files += 1,
             _ => {
                 let expected = line.contains("/*arch_flags=*/") && kernel.contains("neonmlal");
@@ -298,7 +302,7 @@ fn checked_in(suite: &Suite, checkout: &Path) -> Result<String> {
     }
     let (files, changes) = (files / 2, changes / 2);
     Ok(format!(
-        "{files} of {} files differ, in {changes} flags of neonmlal",
+        "{files} of {} files differ, in {changes} flags of neonmlal; {orphans} not covered",
         entries.len()
     ))
 }

@@ -31,7 +31,8 @@ impl Tree {
         outputs: impl Iterator<Item = &'a Path>,
     ) -> Result<Vec<PathBuf>, Problem> {
         let (mut covered, mut folders) = (BTreeSet::new(), BTreeSet::new());
-        let mut endings = BTreeSet::from(["cc", "cpp", "cxx"].map(|ending| Some(ending.as_ref())));
+        let mut endings =
+            BTreeSet::from(["c", "cc", "cpp", "cxx"].map(|ending| Some(ending.as_ref())));
         for output in outputs {
             covered.insert(resolve(output));
             folders.extend(output.parent());
