@@ -5,10 +5,12 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use benchforge::advice::Sources;
 use benchforge::run::{Defaults, Ran, RunFlags, SlurmFlags};
 use benchforge::verdict::{self, Format};
 use benchforge::{Exit, output};
 use benchforge_commands::case_file::{Command, Sweep};
+use benchforge_compare::Options;
 use benchforge_harness::rocsparse::{Merged, Rocsparse};
 use benchforge_report::printable;
 use benchforge_results::Results;
@@ -51,12 +53,20 @@ pub fn run(args: &Args, mut commands: Vec<Command>) -> Result<Exit> {
             _ => output::note(table.trim_end()),
         }
     }
-    Ok(
-        match verdict::conclude(&results, format, folder.as_deref())? {
-            Exit::Yes | Exit::Unconfirmed if !all_written => Exit::Failed,
-            exit => exit,
-        },
-    )
+    // People get a line for each sample. Programs also get its flops and bandwidth.
+    let mut options = Options::default();
+    if args.baseline.is_none() && matches!(format, Format::Table | Format::Markdown) {
+        options.metrics = vec!["time".into()];
+    }
+    let report = verdict::report(
+        &results,
+        &options,
+        &Sources::new(folder.as_deref(), [&*results]),
+    );
+    Ok(match verdict::announce(&report, format)? {
+        Exit::Yes | Exit::Unconfirmed if !all_written => Exit::Failed,
+        exit => exit,
+    })
 }
 
 /// The whole run, if this process was the last of its shards. A Slurm task leaves that to others.
@@ -84,7 +94,7 @@ fn make_sweep(command: &mut Command) -> Result<()> {
                 command.place()
             )
         })?;
-        command.sweep = Some(sweep);
+        command.sweep = Some(Box::new(sweep));
     }
     Ok(())
 }

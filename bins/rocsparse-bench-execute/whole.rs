@@ -68,7 +68,7 @@ fn announce(args: &Args, program: &str, command: &Command, verbose: bool) -> Res
         ),
     )?;
     if verbose {
-        let words = command.args.join(" ");
+        let words = &command.args;
         input::say(
             args,
             format_args!("{PREFIX}verbose:execute command with glob \"{program} {words}\""),

@@ -5,6 +5,8 @@ mod progress;
 mod signals;
 mod slurm;
 
+use std::fmt::Write;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -181,10 +183,13 @@ impl RunFlags {
 fn print_jobs(harness: &dyn Harness, options: &Options) -> Result<Ran> {
     let mut planned = Ok(());
     output::print(|out| {
-        let mut written = Ok(());
+        let (mut line, mut written) = (String::new(), Ok(()));
         planned = sweep::dry_run(harness, options, |_, command| {
             if written.is_ok() {
-                written = writeln!(out, "{command}");
+                line.clear();
+                written = writeln!(line, "{command}")
+                    .map_err(io::Error::other)
+                    .and_then(|()| out.write_all(line.as_bytes()));
             }
         });
         written

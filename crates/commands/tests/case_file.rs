@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use benchforge_commands::case_file::{self, Command, ErrorKind, Sweep, Variables};
+use benchforge_commands::case_file::{self, Command, ErrorKind, Sweep, Variables, Words};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -32,8 +32,12 @@ fn errors(bytes: &[u8], variables: &Variables) -> Vec<String> {
     errors.iter().map(ToString::to_string).collect()
 }
 
-fn words(text: &str) -> Arc<[String]> {
-    text.split(' ').map(String::from).collect()
+fn words(text: &str) -> Arc<Words> {
+    Arc::new(text.split(' ').collect())
+}
+
+fn args(command: &Command) -> Vec<&str> {
+    command.args.iter().collect()
 }
 
 fn sweep(text: &str) -> Sweep {
@@ -51,7 +55,7 @@ fn the_device_is_one_literal_word_and_only_under_its_own_name() {
         &variables,
     );
     assert_eq!(
-        *command.args,
+        args(&command),
         [
             "-d",
             "1 *",
@@ -126,7 +130,7 @@ fn data_that_is_not_there_is_an_error_but_an_output_is_not() {
         .map(|word| format!("case.json:1: no file matches `{word}`"))
     );
     assert_eq!(
-        *command("--label what?", &variables).args,
+        args(&command("--label what?", &variables)),
         ["--label", "what?"]
     );
 }
@@ -192,7 +196,7 @@ fn byte_order_marks_are_understood() {
     let utf16 = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [text.as_bytes().to_vec(), utf16] {
         let commands = case_file::parse("c".as_ref(), &bytes, &variables(None)).unwrap();
-        assert_eq!(*commands[0].args, ["-f", "é"]);
+        assert_eq!(args(&commands[0]), ["-f", "é"]);
     }
 }
 
@@ -209,6 +213,9 @@ fn sweeps_that_would_crash_or_never_end_are_refused() {
     ] {
         assert!(Sweep::parse(words(entry)).is_err(), "{entry}");
     }
+    let large = format!("--bench-x{}", " -m 1 2".repeat(23));
+    let found = errors(&json(&[&large, &large, &large]), &variables(None));
+    assert!(matches!(&found[..], [only] if only.contains("all commands together")));
     let warnings = command("--alpha 1 -1 --beta -2 --bench-x -m 1", &variables(None)).warnings;
     assert_eq!(
         warnings,
@@ -271,7 +278,7 @@ fn no_result_file_overwrites_another_or_a_case_file() {
     );
     let last_words = commands
         .iter()
-        .map(|command| command.args.last().unwrap().replace(root, ""));
+        .map(|command| command.args.iter().last().unwrap().replace(root, ""));
     assert_eq!(
         last_words.collect::<Vec<_>>().join(" "),
         "/a-mv-f_.json 1 /dev/null /sv/../a-sv-f-1.json /a-sv-f-2.json /dev/null /a-mv-f.json /sv/g-g.json"
@@ -305,7 +312,7 @@ proptest! {
         let whole = sweep(&options.collect::<Vec<_>>().join(" "));
         let samples: Vec<_> = picks.iter().map(|pick| pick.index(whole.samples())).collect();
         let part = whole.part(samples.iter().copied());
-        let job = Sweep::parse(part.args("o").into()).unwrap().unwrap();
+        let job = Sweep::parse(Arc::new(part.args("o").into_iter().collect())).unwrap().unwrap();
         prop_assert_eq!(job.samples(), part.samples());
         for sample in samples {
             prop_assert_eq!(job.sample_args(part.position(sample).unwrap()), whole.sample_args(sample));

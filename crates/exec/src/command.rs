@@ -74,19 +74,35 @@ impl Command {
 /// The command as it would be typed into a shell, with the variables that it sets.
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let quote = |word: &OsStr| {
-            let quoter = shlex::Quoter::new().allow_nul(true);
-            quoter
-                .quote(&word.to_string_lossy())
-                .map(String::from)
-                .map_err(|_| fmt::Error)
-        };
         for (name, value) in &self.env {
             if let Some(value) = value {
-                write!(f, "{}={} ", name.display(), quote(value)?)?;
+                for (word, end) in [(name, "="), (value, " ")] {
+                    write_quoted(f, word)?;
+                    f.write_str(end)?;
+                }
             }
         }
-        let words: Result<Vec<_>, _> = self.argv.iter().map(|word| quote(word)).collect();
-        f.write_str(&words?.join(" "))
+        for (index, word) in self.argv.iter().enumerate() {
+            f.write_str(if index == 0 { "" } else { " " })?;
+            write_quoted(f, word)?;
+        }
+        Ok(())
+    }
+}
+
+fn write_quoted(f: &mut fmt::Formatter<'_>, word: &OsStr) -> fmt::Result {
+    // A dry run may print millions of words, and few of them need a closer look.
+    let is_plain =
+        |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/' | b'_');
+    match word.to_str() {
+        Some(text) if !text.is_empty() && text.bytes().all(is_plain) => f.write_str(text),
+        _ => {
+            let quoter = shlex::Quoter::new().allow_nul(true);
+            f.write_str(
+                &quoter
+                    .quote(&word.to_string_lossy())
+                    .map_err(|_| fmt::Error)?,
+            )
+        }
     }
 }

@@ -53,7 +53,7 @@ pub enum ErrorKind {
     /// `rocsparse-bench` would refuse this sweep, or crash on it.
     #[error("{0}")]
     Sweep(String),
-    /// A command sweeps more than [`MAX_SAMPLES`].
-    #[error("sweeps more than {MAX_SAMPLES} samples, the limit for one command")]
+    /// The commands sweep more than [`MAX_SAMPLES`].
+    #[error("sweeps more than {MAX_SAMPLES} samples, the limit for all commands together")]
     TooManySamples,
 }

@@ -1,7 +1,9 @@
 //! From an entry of `cmdlines` to arguments: words, variables, wildcards.
 
-use super::ErrorKind;
+use std::collections::hash_map::{Entry, HashMap};
+
 use super::wildcard::Word;
+use super::{ErrorKind, Words};
 
 /// The variable that stands for the folder of sparse matrices.
 pub const DATA_DIR: &str = "ROCSPARSE_BENCH_DATA_DIR";
@@ -77,40 +79,87 @@ fn in_name(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
-pub(super) fn with_device(entry: &str, device: &str) -> String {
-    pieces(entry)
-        .map(|(text, variable)| {
-            if variable == Some(Variable::Device) {
-                device
-            } else {
-                text
-            }
-        })
-        .collect()
+pub(super) struct Expander<'a> {
+    variables: &'a Variables,
+    /// The matches of each word as written, since many commands repeat one pattern.
+    matches: HashMap<String, Words>,
 }
 
-pub(super) fn arguments(
-    entry: &str,
-    variables: &Variables,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<String>, Vec<ErrorKind>> {
-    let data_dir = variables
-        .data_dir
-        .as_deref()
-        .filter(|folder| !folder.is_empty());
-    let (mut args, mut faults) = (Vec::new(), Vec::new());
-    let mut option = "";
-    for written in entry.split(' ').filter(|word| !word.is_empty()) {
-        if written.starts_with('-') {
-            option = written;
+impl<'a> Expander<'a> {
+    pub(super) fn new(variables: &'a Variables) -> Self {
+        Self {
+            variables,
+            matches: HashMap::new(),
         }
+    }
+
+    pub(super) fn with_device(&self, entry: &str) -> String {
+        let fill = |(text, variable)| match variable {
+            Some(Variable::Device) => self.variables.device.as_str(),
+            _ => text,
+        };
+        pieces(entry).map(fill).collect()
+    }
+
+    pub(super) fn arguments(
+        &mut self,
+        entry: &str,
+        warnings: &mut Vec<String>,
+    ) -> Result<Words, Vec<ErrorKind>> {
+        let (mut args, mut faults) = (Words::default(), Vec::new());
+        let mut option = "";
+        for written in entry.split(' ').filter(|word| !word.is_empty()) {
+            if written.starts_with('-') {
+                option = written;
+            }
+            let first = args.len();
+            let is_plain =
+                |byte: u8| byte.is_ascii_graphic() && !matches!(byte, b'$' | b'*' | b'?' | b'[');
+            if written.bytes().all(is_plain) {
+                args.push(written);
+            } else {
+                match self.expand(written, option, &mut args, warnings) {
+                    Err(ErrorKind::NoDataDir) => return Err(vec![ErrorKind::NoDataDir]),
+                    other => faults.extend(other.err()),
+                }
+            }
+            if let Some(long) = (first..args.len()).find(|&at| args[at].len() >= PATH_FIELD)
+                && MATRIX_OPTIONS.contains(&option)
+            {
+                warnings.push(format!(
+                    "{} overflows rocsparse-bench's {PATH_FIELD} bytes for a path",
+                    &args[long]
+                ));
+            }
+        }
+        args.shrink_to_fit();
+        if faults.is_empty() {
+            Ok(args)
+        } else {
+            Err(faults)
+        }
+    }
+
+    /// Adds what one word after `option` stands for.
+    fn expand(
+        &mut self,
+        written: &str,
+        option: &str,
+        args: &mut Words,
+        warnings: &mut Vec<String>,
+    ) -> Result<(), ErrorKind> {
         let mut word = Word::default();
         let mut in_data_dir = false;
         for (text, variable) in pieces(written) {
             match variable {
-                Some(Variable::Device) => word.push_literal(&variables.device),
+                Some(Variable::Device) => word.push_literal(&self.variables.device),
                 Some(Variable::DataDir) => {
-                    word.push_literal(data_dir.ok_or_else(|| vec![ErrorKind::NoDataDir])?);
+                    let folder = self
+                        .variables
+                        .data_dir
+                        .as_deref()
+                        .filter(|folder| !folder.is_empty());
+                    word.push_literal(folder.ok_or(ErrorKind::NoDataDir)?);
                     in_data_dir = true;
                 }
                 None => {
@@ -119,37 +168,27 @@ pub(super) fn arguments(
                 }
             }
         }
-        let is_matrix = MATRIX_OPTIONS.contains(&option);
-        let first = args.len();
-        if OUTPUT_OPTIONS.contains(&option) || !(in_data_dir || word.has_wildcard()) {
-            args.push(word.into_text());
-        } else {
-            match word.matches() {
-                Ok(matches) if !matches.is_empty() => args.extend(matches),
-                Ok(_) if in_data_dir || is_matrix => {
-                    faults.push(ErrorKind::NoMatch(word.into_text()));
+        if !OUTPUT_OPTIONS.contains(&option) && (in_data_dir || word.has_wildcard()) {
+            let matches = match self.matches.entry(written.to_owned()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    new.insert(word.matches()?.iter().map(String::as_str).collect())
                 }
-                Ok(_) => {
-                    warnings.push(format!(
-                        "{written:?} matches no file, and is passed as it is"
-                    ));
-                    args.push(word.into_text());
-                }
-                Err(fault) => faults.push(fault),
+            };
+            if !matches.is_empty() {
+                matches.iter().for_each(|path| args.push(path));
+                return Ok(());
+            } else if in_data_dir || MATRIX_OPTIONS.contains(&option) {
+                return Err(ErrorKind::NoMatch(word.text().into()));
             }
-        }
-        if is_matrix && let Some(path) = args[first..].iter().find(|path| path.len() >= PATH_FIELD)
-        {
             warnings.push(format!(
-                "{path} overflows rocsparse-bench's {PATH_FIELD} bytes for a path"
+                "{written:?} matches no file, and is passed as it is"
             ));
         }
-    }
-    args.retain(|arg| !arg.is_empty());
-    if faults.is_empty() {
-        Ok(args)
-    } else {
-        Err(faults)
+        if !word.text().is_empty() {
+            args.push(word.text());
+        }
+        Ok(())
     }
 }
 

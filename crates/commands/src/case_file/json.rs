@@ -15,10 +15,12 @@ struct Document<'a> {
     cmdlines: Vec<&'a RawValue>,
 }
 
-/// A line, and the text of the entry that starts there.
-type Entry = (usize, Result<String, ErrorKind>);
-
-pub(super) fn entries(path: &Path, bytes: &[u8]) -> Result<Vec<Entry>, Error> {
+/// Shows `visit` the line and the text of each entry.
+pub(super) fn each_entry(
+    path: &Path,
+    bytes: &[u8],
+    mut visit: impl FnMut(usize, Result<String, ErrorKind>),
+) -> Result<(), Error> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err(Error::new(path, None, ErrorKind::TooLarge));
     }
@@ -34,13 +36,13 @@ pub(super) fn entries(path: &Path, bytes: &[u8]) -> Result<Vec<Entry>, Error> {
         serde_json::from_str(&text).map_err(|error| fault(error.line(), describe(&error)))?;
 
     let (mut line, mut counted) = (1, 0);
-    let entries = document.cmdlines.into_iter().map(|raw| {
+    for raw in document.cmdlines {
         let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
         line += lines_in(&text[counted..start]);
         counted = start;
-        (line, entry(raw, damaged).map_err(ErrorKind::Format))
-    });
-    Ok(entries.collect())
+        visit(line, entry(raw, damaged).map_err(ErrorKind::Format));
+    }
+    Ok(())
 }
 
 fn entry(raw: &RawValue, damaged: bool) -> Result<String, String> {

@@ -6,10 +6,10 @@
 //! let json = br#"{"cmdlines": ["-f csrmv -d $dev --bench-x -m 100 1000 --precision s d"]}"#;
 //! let variables = Variables { device: "2".into(), data_dir: None };
 //! let commands = case_file::parse("csrmv.json".as_ref(), json, &variables).unwrap();
-//! assert_eq!(commands[0].args[..4], ["-f", "csrmv", "-d", "2"]);
+//! assert!(commands[0].args.iter().take(4).eq(["-f", "csrmv", "-d", "2"]));
 //!
 //! let sweep = commands[0].sweep.as_ref().unwrap();
-//! assert_eq!(sweep.x_values(), ["100", "1000"]);
+//! assert!(sweep.x_values().eq(["100", "1000"]));
 //! assert_eq!(sweep.y_titles(), ["precision=s", "precision=d"]);
 //! assert_eq!(sweep.sample_args(2).join(" "), "-f csrmv -d 2 -m 100 --precision d");
 //! ```
@@ -20,6 +20,7 @@ mod json;
 mod outputs;
 mod sweep;
 mod wildcard;
+mod words;
 
 use std::fs::File;
 use std::io::Read;
@@ -27,13 +28,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use error::{Error, ErrorKind};
+use expand::Expander;
 pub use expand::{DATA_DIR, Variables};
 pub use outputs::separate_outputs;
 pub use sweep::{Part, Sweep};
+pub use words::Words;
 
 /// The size of the largest case file that is read.
 pub const MAX_BYTES: u64 = 128 << 20;
-/// The most samples that one command may sweep.
+/// The most samples that the commands of all files may sweep.
 pub const MAX_SAMPLES: usize = 10_000_000;
 
 /// One entry of `cmdlines`, ready to run.
@@ -47,9 +50,9 @@ pub struct Command {
     /// The entry as written, with the device filled in.
     pub text: String,
     /// The arguments, with variables and wildcards expanded. None is empty.
-    pub args: Arc<[String]>,
+    pub args: Arc<Words>,
     /// What the arguments sweep, if `--bench-x` is among them.
-    pub sweep: Option<Sweep>,
+    pub sweep: Option<Box<Sweep>>,
     /// What will run, but hardly as its author meant.
     pub warnings: Vec<String>,
 }
@@ -59,76 +62,104 @@ pub fn load(
     paths: impl IntoIterator<Item = impl AsRef<Path>>,
     variables: &Variables,
 ) -> Result<Vec<Command>, Vec<Error>> {
-    let (mut commands, mut errors) = (Vec::new(), Vec::new());
+    let mut reader = Reader::new(variables);
     for path in paths {
         let path = path.as_ref();
         let mut bytes = Vec::new();
         match File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
-            Ok(_) => match parse(path, &bytes, variables) {
-                Ok(more) => commands.extend(more),
-                Err(more) => errors.extend(more),
-            },
-            Err(cause) => errors.push(Error::new(path, None, ErrorKind::Io(cause))),
+            Ok(_) => reader.add(path, &bytes),
+            Err(cause) => reader
+                .errors
+                .push(Error::new(path, None, ErrorKind::Io(cause))),
         }
     }
-    if errors.is_empty() {
-        Ok(commands)
-    } else {
-        Err(errors)
-    }
+    reader.finish()
 }
 
 /// Reads the content of one case file, which `path` names in errors.
 ///
 /// Wildcards are matched against the file system, from the current folder.
 pub fn parse(path: &Path, bytes: &[u8], variables: &Variables) -> Result<Vec<Command>, Vec<Error>> {
-    let entries = json::entries(path, bytes).map_err(|error| vec![error])?;
-    let file = Arc::from(path);
-    let (mut commands, mut errors) = (Vec::new(), Vec::new());
-    for (line, entry) in entries {
-        let command = entry
-            .map_err(|fault| vec![fault])
-            .and_then(|entry| Command::new(&file, line, &entry, variables));
-        match command {
-            Ok(command) => commands.push(command),
-            Err(faults) => {
-                errors.extend(
-                    faults
-                        .into_iter()
-                        .map(|kind| Error::new(path, Some(line), kind)),
-                );
-            }
-        }
-    }
-    if errors.is_empty() {
-        Ok(commands)
-    } else {
-        Err(errors)
-    }
+    let mut reader = Reader::new(variables);
+    reader.add(path, bytes);
+    reader.finish()
 }
 
-impl Command {
-    fn new(
+struct Reader<'a> {
+    expander: Expander<'a>,
+    commands: Vec<Command>,
+    errors: Vec<Error>,
+    samples: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn new(variables: &'a Variables) -> Self {
+        Self {
+            expander: Expander::new(variables),
+            commands: Vec::new(),
+            errors: Vec::new(),
+            samples: 0,
+        }
+    }
+
+    fn add(&mut self, path: &Path, bytes: &[u8]) {
+        let file = Arc::from(path);
+        let read = json::each_entry(path, bytes, |line, entry| {
+            if self.samples > MAX_SAMPLES {
+                return;
+            }
+            match entry
+                .map_err(|fault| vec![fault])
+                .and_then(|entry| self.command(&file, line, &entry))
+            {
+                Ok(command) => self.commands.push(command),
+                Err(faults) => {
+                    self.errors.extend(
+                        faults
+                            .into_iter()
+                            .map(|kind| Error::new(path, Some(line), kind)),
+                    );
+                }
+            }
+        });
+        self.errors.extend(read.err());
+    }
+
+    fn command(
+        &mut self,
         file: &Arc<Path>,
         line: usize,
         entry: &str,
-        variables: &Variables,
-    ) -> Result<Self, Vec<ErrorKind>> {
+    ) -> Result<Command, Vec<ErrorKind>> {
         let mut warnings = Vec::new();
-        let args = Arc::from(expand::arguments(entry, variables, &mut warnings)?);
+        let args = Arc::new(self.expander.arguments(entry, &mut warnings)?);
         let sweep = Sweep::parse(Arc::clone(&args)).map_err(|fault| vec![fault])?;
+        self.samples += sweep.as_ref().map_or(1, Sweep::samples);
+        if self.samples > MAX_SAMPLES {
+            return Err(vec![ErrorKind::TooManySamples]);
+        }
         warnings.extend(sweep.iter().flat_map(Sweep::warnings));
-        let text = expand::with_device(entry, &variables.device);
-        Ok(Self {
+        let text = self.expander.with_device(entry);
+        Ok(Command {
             file: Arc::clone(file),
             line,
             text,
             args,
-            sweep,
+            sweep: sweep.map(Box::new),
             warnings,
         })
     }
 
+    fn finish(self) -> Result<Vec<Command>, Vec<Error>> {
+        if self.errors.is_empty() {
+            Ok(self.commands)
+        } else {
+            Err(self.errors)
+        }
+    }
+}
+
+impl Command {
     /// `file:line`, for messages.
     pub fn place(&self) -> String {
         format!("{}:{}", self.file.display(), self.line)

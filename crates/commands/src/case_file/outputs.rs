@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{Command, Sweep};
 
@@ -50,8 +51,17 @@ pub fn separate_outputs(commands: &mut [Command]) -> Vec<(usize, String)> {
             while !taken.insert(identities.of(labelled(&old, &label).as_ref())) {
                 label.push('_');
             }
-            command.args = sweep.args(&labelled(&old, &label)).into();
-            command.sweep = Sweep::parse(command.args.clone()).ok().flatten();
+            command.args = Arc::new(
+                sweep
+                    .whole()
+                    .args(&labelled(&old, &label))
+                    .into_iter()
+                    .collect(),
+            );
+            command.sweep = Sweep::parse(command.args.clone())
+                .ok()
+                .flatten()
+                .map(Box::new);
             renamed.push((index, old));
         }
     }

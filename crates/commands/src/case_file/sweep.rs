@@ -1,8 +1,9 @@
 //! The product of option values that `--bench-x` makes `rocsparse-bench` walk.
 
+use std::iter::once;
 use std::sync::Arc;
 
-use super::{ErrorKind, MAX_SAMPLES};
+use super::{ErrorKind, MAX_SAMPLES, Words};
 
 const X: &str = "--bench-x";
 const OUTPUT: &str = "--bench-o";
@@ -16,7 +17,7 @@ const DEFAULT_OUTPUT: &str = "a.json";
 /// from the left.
 #[derive(Clone, Debug)]
 pub struct Sweep {
-    args: Arc<[String]>,
+    args: Arc<Words>,
     items: Vec<Item>,
     /// The items that vary: X, then each Y.
     axes: Vec<Item>,
@@ -40,20 +41,27 @@ enum Role {
     Stray,
 }
 
+impl Item {
+    fn can_be_x(&self) -> bool {
+        self.role == Role::Option && self.values > 0
+    }
+}
+
 impl Sweep {
     /// Reads arguments as `rocsparse-bench` does. Without `--bench-x` there is no sweep.
-    pub fn parse(args: Arc<[String]>) -> Result<Option<Self>, ErrorKind> {
+    pub fn parse(args: Arc<Words>) -> Result<Option<Self>, ErrorKind> {
         let Some(marker) = args.iter().position(|arg| arg == X) else {
             return Ok(None);
         };
         let items = items(&args)?;
-        let is_x =
-            |item: &&Item| item.at == marker + 1 && item.role == Role::Option && item.values > 0;
-        let x = items.iter().find(is_x).ok_or_else(|| {
-            ErrorKind::Sweep(format!("{X} must be followed by an option and its values"))
-        })?;
+        let x = items
+            .iter()
+            .find(|item| item.at == marker + 1 && item.can_be_x())
+            .ok_or_else(|| {
+                ErrorKind::Sweep(format!("{X} must be followed by an option and its values"))
+            })?;
         let ys = items.iter().filter(|item| *item != x && item.values > 1);
-        let axes = [x].into_iter().chain(ys).copied().collect();
+        let axes = once(x).chain(ys).copied().collect();
         let sweep = Self { args, items, axes };
         if let Some(runs) = sweep.setting(RUNS)
             && !runs.parse::<u32>().is_ok_and(|runs| runs > 0)
@@ -70,13 +78,10 @@ impl Sweep {
     }
 
     /// A sweep of the one sample that arguments without `--bench-x` describe, if they allow it.
-    pub fn of_one_sample(args: &[String]) -> Option<Self> {
-        let x = items(args)
-            .ok()?
-            .into_iter()
-            .find(|item| item.role == Role::Option && item.values > 0)?;
-        let args = [&args[..x.at], &[X.to_owned()], &args[x.at..]].concat();
-        Self::parse(args.into())
+    pub fn of_one_sample(args: &Words) -> Option<Self> {
+        let x = items(args).ok()?.into_iter().find(Item::can_be_x)?.at;
+        let args = args.iter().take(x).chain([X]).chain(args.iter().skip(x));
+        Self::parse(Arc::new(args.collect()))
             .ok()?
             .filter(|sweep| sweep.samples() == 1)
     }
@@ -103,18 +108,18 @@ impl Sweep {
     }
 
     /// The values of the option after `--bench-x`: a result file's `xargs`.
-    pub fn x_values(&self) -> &[String] {
-        self.values(self.axes[0])
+    pub fn x_values(&self) -> impl ExactSizeIterator<Item = &str> {
+        (0..self.axes[0].values).map(|value| self.value(&self.axes[0], value))
     }
 
     /// A title for each combination of Y values: a result file's `yargs`.
     pub fn y_titles(&self) -> Vec<String> {
         let title = |first_sample| {
             let settings = self.axes.iter().zip(self.coordinates(first_sample)).skip(1);
-            let settings = settings.map(|(&axis, value)| {
+            let settings = settings.map(|(axis, value)| {
                 let option = &self.args[axis.at];
                 let name = option.strip_prefix("--").unwrap_or(&option[1..]);
-                format!("{name}={}", self.values(axis)[value])
+                format!("{name}={}", self.value(axis, value))
             });
             settings.collect::<Vec<_>>().join(",")
         };
@@ -131,23 +136,22 @@ impl Sweep {
 
     /// Whether the command prints a table for each run, as one without a sweep does.
     pub fn prints_tables(&self) -> bool {
-        self.items.iter().any(|item| self.args[item.at] == TABLES)
+        self.items.iter().any(|item| &self.args[item.at] == TABLES)
     }
 
     /// The arguments of one sample, as its `cmdline` in a result file has them.
     pub fn sample_args(&self, sample: usize) -> Vec<&str> {
         let mut args = Vec::with_capacity(2 * self.items.len());
-        let with_role = |role| self.items.iter().filter(move |item| item.role == role);
-        for item in with_role(Role::Stray).chain(with_role(Role::Option)) {
-            let value = self
-                .axis_of(item)
-                .and_then(|axis| self.coordinates(sample).nth(axis));
-            args.push(self.args[item.at].as_str());
-            args.extend(
-                self.values(*item)
-                    .get(value.unwrap_or(0))
-                    .map(String::as_str),
-            );
+        for role in [Role::Stray, Role::Option] {
+            for item in self.items.iter().filter(|item| item.role == role) {
+                args.push(&self.args[item.at]);
+                if item.values > 0 {
+                    let value = self
+                        .axis_of(item)
+                        .and_then(|axis| self.coordinates(sample).nth(axis));
+                    args.push(self.value(item, value.unwrap_or(0)));
+                }
+            }
         }
         args
     }
@@ -167,21 +171,20 @@ impl Sweep {
         Part { sweep: self, kept }
     }
 
-    /// The arguments of the whole sweep, with `output` as its result file.
-    pub fn args(&self, output: &str) -> Vec<String> {
+    /// The whole sweep, as a part of itself.
+    pub(super) fn whole(&self) -> Part<'_> {
         Part {
             sweep: self,
             kept: self.sizes().map(|size| (0..size).collect()).collect(),
         }
-        .args(output)
     }
 
-    fn values(&self, item: Item) -> &[String] {
-        &self.args[item.at + 1..][..item.values]
+    fn value(&self, item: &Item, index: usize) -> &str {
+        &self.args[item.at + 1 + index]
     }
 
     fn axis_of(&self, item: &Item) -> Option<usize> {
-        self.axes.iter().position(|axis| axis == item)
+        self.axes.iter().position(|axis| axis.at == item.at)
     }
 
     /// The value of a control option. Its first occurrence counts.
@@ -189,8 +192,8 @@ impl Sweep {
         let item = self
             .items
             .iter()
-            .find(|item| self.args[item.at] == option)?;
-        Some(&self.values(*item)[0])
+            .find(|item| &self.args[item.at] == option)?;
+        Some(self.value(item, 0))
     }
 
     /// Which value of each axis a sample takes.
@@ -203,18 +206,22 @@ impl Sweep {
     }
 }
 
-fn items(args: &[String]) -> Result<Vec<Item>, ErrorKind> {
+fn items(args: &Words) -> Result<Vec<Item>, ErrorKind> {
     let mut items = Vec::new();
     let mut at = 0;
-    while let [word, rest @ ..] = &args[at..] {
-        let before_next_option = || rest.iter().take_while(|arg| !arg.starts_with('-')).count();
-        let (role, values) = match word.as_str() {
+    while at < args.len() {
+        let word = &args[at];
+        let mut rest = (at + 1..args.len()).map(|next| &args[next]).peekable();
+        let (role, values) = match word {
             X | TABLES => (Role::Control, 0),
-            OUTPUT | RUNS if rest.first().is_none_or(|value| value.starts_with("--")) => {
+            OUTPUT | RUNS if rest.peek().is_none_or(|value| value.starts_with("--")) => {
                 return Err(ErrorKind::Sweep(format!("{word} lacks its value")));
             }
             OUTPUT | RUNS => (Role::Control, 1),
-            _ if word.starts_with('-') => (Role::Option, before_next_option()),
+            _ if word.starts_with('-') => (
+                Role::Option,
+                rest.take_while(|arg| !arg.starts_with('-')).count(),
+            ),
             _ => (Role::Stray, 0),
         };
         items.push(Item { role, at, values });
@@ -232,25 +239,22 @@ pub struct Part<'a> {
 
 impl Part<'_> {
     /// The arguments that run this part and write its results to `output`.
-    pub fn args(&self, output: &str) -> Vec<String> {
-        let mut args = Vec::with_capacity(2 * self.sweep.items.len() + 2);
-        let mut output = Some(output.to_owned());
-        for item in &self.sweep.items {
-            let (word, values) = (&self.sweep.args[item.at], self.sweep.values(*item));
-            args.push(word.clone());
-            if let Some(axis) = self.sweep.axis_of(item) {
-                args.extend(self.kept[axis].iter().map(|&value| values[value].clone()));
+    pub fn args<'a>(&'a self, output: &'a str) -> Vec<&'a str> {
+        let Self { sweep, kept } = self;
+        let mut args = Vec::with_capacity(2 * sweep.items.len() + 2);
+        let mut output = Some(output);
+        for item in &sweep.items {
+            let word = &sweep.args[item.at];
+            args.push(word);
+            if let Some(axis) = sweep.axis_of(item) {
+                args.extend(kept[axis].iter().map(|&value| sweep.value(item, value)));
             } else if word == OUTPUT && output.is_some() {
                 args.extend(output.take());
-            } else {
-                args.extend_from_slice(values);
+            } else if item.values > 0 {
+                args.push(sweep.value(item, 0));
             }
         }
-        args.extend(
-            output
-                .into_iter()
-                .flat_map(|output| [OUTPUT.to_owned(), output]),
-        );
+        args.extend(output.into_iter().flat_map(|output| [OUTPUT, output]));
         args
     }
 

@@ -47,8 +47,8 @@ impl Word {
         is_wild(&self.text, &self.pattern)
     }
 
-    pub(super) fn into_text(self) -> String {
-        self.text
+    pub(super) fn text(&self) -> &str {
+        &self.text
     }
 
     /// The existing paths that the word matches, sorted by bytes.

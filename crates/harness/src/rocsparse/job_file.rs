@@ -57,7 +57,7 @@ struct Sample {
 
 impl JobFile {
     /// Reads the file of a process that was started with `words` to run `samples` samples.
-    pub(super) fn parse(bytes: &[u8], words: &[String], samples: usize) -> Result<Self, String> {
+    pub(super) fn parse(bytes: &[u8], words: &[&str], samples: usize) -> Result<Self, String> {
         let text = String::from_utf8_lossy(bytes);
         let mut file: Self = serde_json::from_str(&text)
             .or_else(|error| {
@@ -110,11 +110,11 @@ fn unreadable(error: serde_json::Error) -> String {
 }
 
 /// `rocsparse-bench` copies its arguments, and a matrix's bare name, into JSON unescaped.
-fn with_escapes(text: &str, words: &[String]) -> Option<String> {
+fn with_escapes(text: &str, words: &[&str]) -> Option<String> {
     let stems = words
         .iter()
         .filter_map(|word| Path::new(word).file_stem()?.to_str());
-    let mut copied: Vec<_> = words.iter().map(String::as_str).chain(stems).collect();
+    let mut copied: Vec<_> = words.iter().copied().chain(stems).collect();
     copied.retain(|word| word.contains(|character: char| matches!(character, '"' | '\\' | ..' ')));
     copied.sort_by_key(|word| std::cmp::Reverse(word.len()));
     let any = Regex::new(

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use benchforge_commands::case_file::Sweep;
+use benchforge_commands::case_file::{Sweep, Words};
 use benchforge_results::{Measurement, Results, median};
 use benchforge_sweep::Harness;
-use jiff::civil::DateTime;
+
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
@@ -13,7 +13,6 @@ use super::Rocsparse;
 use super::job_file::Detail;
 
 const FIGURES: [&str; 3] = ["time", "flops", "bandwidth"];
-const CTIME: &str = "%a %b %e %H:%M:%S %Y";
 
 /// The result file of one sweep and one build.
 ///
@@ -25,7 +24,7 @@ pub struct Merged<'a> {
     /// Those that it lacks, since a sample of theirs failed or has not run.
     pub left_out: Vec<&'a str>,
     program: String,
-    args: &'a [String],
+    args: &'a Words,
     sweep: &'a Sweep,
     variant: usize,
     /// For each kept X value, its index and the measurements of each of its samples.
@@ -51,15 +50,13 @@ impl Rocsparse {
             columns: Vec::new(),
         };
         let ys = sweep.samples() / sweep.x_values().len();
-        for (x, value) in sweep.x_values().iter().enumerate() {
+        for (x, value) in sweep.x_values().enumerate() {
             let measured = |y| {
-                let all = results
-                    .cases
-                    .get(&*self.case_name(self.starts[command] + x * ys + y))?;
+                let all = self.measurements(results, self.starts[command] + x * ys + y)?;
                 let has_failed = all
                     .iter()
                     .any(|it| it.variant == variant && it.failure().is_some());
-                (!has_failed && rounds(all, variant).next().is_some()).then_some(all.as_slice())
+                (!has_failed && rounds(all, variant).next().is_some()).then_some(all)
             };
             match (0..ys).map(measured).collect() {
                 Some(samples) => {
@@ -72,6 +69,15 @@ impl Rocsparse {
         Some(merged)
     }
 
+    fn measurements<'a>(&self, results: &'a Results, case: usize) -> Option<&'a [Measurement]> {
+        // Results come in our order, so a case is at its own index unless earlier ones are missing.
+        let name = self.case_name(case);
+        match results.cases.get_index(case) {
+            Some((found, measurements)) if *found == name => Some(measurements),
+            _ => results.cases.get(&*name).map(Vec::as_slice),
+        }
+    }
+
     /// The tables that jobs of a variant printed: commands without a sweep, and `--bench-std`.
     pub fn tables<'a>(
         &self,
@@ -79,7 +85,7 @@ impl Rocsparse {
         variant: usize,
     ) -> impl Iterator<Item = String> + use<'a> {
         let prints =
-            |command: &super::Command| command.sweep.as_ref().is_none_or(Sweep::prints_tables);
+            |command: &super::Command| command.sweep.as_deref().is_none_or(Sweep::prints_tables);
         let cases = if self.commands.iter().any(prints) {
             results.cases.as_slice()
         } else {
@@ -104,7 +110,7 @@ impl Merged<'_> {
         let mut head = self.head();
         head.insert(
             "cmdline".into(),
-            format!("{} {}", self.program, self.args.join(" ")).into(),
+            format!("{} {}", self.program, self.args).into(),
         );
         head.insert("xargs".into(), self.kept.as_slice().into());
         head.insert("yargs".into(), titles.as_slice().into());
@@ -135,19 +141,16 @@ impl Merged<'_> {
         writeln!(out, "]\n}}")
     }
 
-    /// The date, library and GPU of the job that ended last.
+    /// The date, library and GPU of the latest job.
     fn head(&self) -> Map<String, Value> {
         let samples = self.columns.iter().flat_map(|(_, samples)| samples);
-        let lasts = samples.filter_map(|all| rounds(all, self.variant).last());
-        let heads = lasts.filter_map(|it| Detail::of(it).head);
-        let newest = heads.max_by_key(|head| {
-            #[derive(serde::Deserialize)]
-            struct Dated<'a> {
-                date: &'a str,
-            }
-            DateTime::strptime(CTIME, serde_json::from_str::<Dated>(head.get()).ok()?.date).ok()
-        });
-        newest
+        let mut measured: Vec<_> = samples.flat_map(|all| rounds(all, self.variant)).collect();
+        measured.sort_by_key(|it| it.process);
+        let latest = measured
+            .into_iter()
+            .rev()
+            .find_map(|it| Detail::of(it).head);
+        latest
             .and_then(|head| serde_json::from_str(head.get()).ok())
             .unwrap_or_default()
     }

@@ -6,7 +6,7 @@ mod merge;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+
 use std::{fs, io};
 
 use benchforge_commands::case_file::{Command, Part, Sweep};
@@ -71,6 +71,10 @@ impl Rocsparse {
         chunk: NonZeroUsize,
     ) -> io::Result<Self> {
         let scratch = TempDir::with_prefix("benchforge-")?;
+        scratch
+            .path()
+            .to_str()
+            .ok_or_else(|| io::Error::other("its path is not UTF-8"))?;
         Ok(Self::new(
             variants,
             commands,
@@ -86,7 +90,7 @@ impl Rocsparse {
         for (index, command) in commands.iter().enumerate() {
             let cases = split
                 .as_ref()
-                .and(command.sweep.as_ref())
+                .and(command.sweep.as_deref())
                 .map_or(1, Sweep::samples);
             starts.push(starts[index] + cases);
         }
@@ -122,7 +126,7 @@ impl Rocsparse {
         let sweep = self
             .split
             .as_ref()
-            .and(self.commands[index].sweep.as_ref())?;
+            .and(self.commands[index].sweep.as_deref())?;
         let (within, ys) = (
             case - self.starts[index],
             sweep.sizes().skip(1).product::<usize>(),
@@ -137,7 +141,7 @@ impl Rocsparse {
     fn plain_name(&self, case: usize, depth: usize) -> String {
         match self.sample(case) {
             Some(sample) => case_name(sample.sweep.sample_args(sample.index()), depth),
-            None => case_name(self.command_of(case).args.iter().map(String::as_str), depth),
+            None => case_name(self.command_of(case).args.iter(), depth),
         }
     }
 
@@ -165,11 +169,11 @@ impl Rocsparse {
     }
 
     /// The part of a sweep that a job runs, and its result file.
-    fn plan(&self, job: &Job) -> Option<(Part<'_>, PathBuf)> {
-        let name = format!("{}-{}.json", job.cases[0], job.variant);
+    fn plan(&self, job: &Job) -> Option<(Part<'_>, String)> {
+        let scratch = self.split.as_ref()?.scratch.path().to_str()?;
         Some((
             self.part(job.cases)?,
-            self.split.as_ref()?.scratch.path().join(name),
+            format!("{scratch}/{}-{}.json", job.cases[0], job.variant),
         ))
     }
 
@@ -184,7 +188,13 @@ impl Rocsparse {
             io::ErrorKind::NotFound => "wrote no result file".to_owned(),
             _ => format!("its result file cannot be read: {error}"),
         })?;
-        let words = [self.variants[job.variant].command.clone(), part.args("")].concat();
+        let mut words = part.args("");
+        words.extend(
+            self.variants[job.variant]
+                .command
+                .iter()
+                .map(String::as_str),
+        );
         let file = JobFile::parse(&bytes, &words, part.samples())?;
         let positions = self
             .samples(job.cases)
@@ -235,12 +245,16 @@ impl Harness for Rocsparse {
     }
 
     fn job_len(&self, cases: &[usize]) -> usize {
-        let Some(key) = self.job_key(cases[0]) else {
+        if !cases
+            .get(1)
+            .is_some_and(|&next| self.stays_with_previous(next))
+        {
             return 1;
-        };
+        }
+        let key = self.job_key(cases[0]);
         let mut len = 1 + cases[1..]
             .iter()
-            .take_while(|&&case| self.job_key(case) == Some(key))
+            .take_while(|&&case| self.job_key(case) == key)
             .count();
         // A process runs a whole product, which must not bring back a case that crashed.
         while len > 1
@@ -254,17 +268,14 @@ impl Harness for Rocsparse {
     }
 
     fn command(&self, job: &Job) -> io::Result<exec::Command> {
-        let args = match self.plan(job) {
-            Some((part, file)) => part.args(&file.to_string_lossy()),
-            None => self.command_of(job.cases[0]).args.to_vec(),
+        let program = self.variants[job.variant]
+            .command
+            .iter()
+            .map(String::as_str);
+        let mut command = match self.plan(job) {
+            Some((part, file)) => exec::Command::new(program.chain(part.args(&file))),
+            None => exec::Command::new(program.chain(self.command_of(job.cases[0]).args.iter())),
         };
-        let mut command = exec::Command::new(
-            self.variants[job.variant]
-                .command
-                .iter()
-                .cloned()
-                .chain(args),
-        );
         if self.split.is_none() {
             (command.stdin, command.stdout, command.stderr) =
                 (Input::Inherit, Output::Inherit, Output::Inherit);

@@ -69,7 +69,7 @@ impl Timing {
 ///
 /// A path keeps its last `depth` parts: 1, unless that gives two samples one name.
 pub fn case_name<'a>(arguments: impl IntoIterator<Item = &'a str>, depth: usize) -> String {
-    let mut name = String::new();
+    let mut name = String::with_capacity(128);
     let mut keep = true;
     for word in arguments.into_iter().filter(|word| !word.is_empty()) {
         if word.starts_with('-') {
@@ -77,13 +77,17 @@ pub fn case_name<'a>(arguments: impl IntoIterator<Item = &'a str>, depth: usize)
                 && !word.starts_with("--bench-");
         }
         if keep {
-            let start = word
-                .rmatch_indices('/')
+            let mut slashes = (0..word.len())
+                .rev()
+                .filter(|&at| word.as_bytes()[at] == b'/');
+            let start = slashes
                 .nth(depth.saturating_sub(1))
-                .map_or(0, |(slash, _)| slash + 1);
-            name.extend([if name.is_empty() { "" } else { " " }, &word[start..]]);
+                .map_or(0, |slash| slash + 1);
+            name.push_str(&word[start..]);
+            name.push(' ');
         }
     }
+    name.pop();
     name
 }
 
