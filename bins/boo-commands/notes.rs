@@ -89,6 +89,9 @@ impl Notes {
                 "left out {left_out} of {lines} lines: {reasons}{hint}"
             ));
         }
+        if self.kept + left_out == 0 {
+            output::warn("the input is empty");
+        }
         let is_unreadable = self.kept == 0 && self.skipped.contains_key(&Skip::Binary);
         self.refused == 0 && !self.skipped.contains_key(&Skip::Fusilli) && !is_unreadable
     }

@@ -10,7 +10,6 @@ use benchforge_commands::Dialect;
 use benchforge_harness::command_line;
 use benchforge_harness::drivers::{Drivers, Target, guess_dialect};
 use benchforge_results::Variant;
-use benchforge_sweep::Harness;
 
 use crate::input::Input;
 use crate::notes::Notes;
@@ -73,8 +72,9 @@ pub fn run(args: &Args, verbose: bool) -> Result<Exit> {
     if args.run.dry_run && harness.dialect() == Dialect::Boo {
         output::print(|out| {
             writeln!(out, "# The commands files are filled from:")?;
-            let mut cases = 0..harness.case_count();
-            cases.try_for_each(|case| writeln!(out, "# {}", harness.invocation(case, None)))
+            harness
+                .first_invocations()
+                .try_for_each(|command| writeln!(out, "# {command}"))
         })?;
     }
     if is_sound || matches!(exit, Exit::Signal(_)) {

@@ -167,6 +167,16 @@ fn a_launch_that_breaks_the_gpu_is_the_only_failure() {
 }
 
 #[test]
+fn a_profile_that_boo_loses_is_taken_again_with_one_more_launch() {
+    let scratch = gemms(&[19, 1]);
+    scratch
+        .shell(&format!("{BOO} --iter 77 --rounds 2 list.txt"))
+        .exits(0);
+    let iterations: [&[u32]; 3] = [&[77, 77], &[78], &[78, 77]];
+    assert_eq!(scratch.values_of("--iter"), iterations);
+}
+
+#[test]
 fn refused_lines_fail_the_run_but_the_rest_is_timed() {
     let output = Scratch::new("")
         .shell(&format!("{BOO} --iter 1 train.log"))

@@ -158,6 +158,8 @@ GPU Kernel Time Forward LayerNorm Elapsed: 1.25e-02 ms
 MIOpenDriver gemm -t 1
 GPU Kernel Time Gemm Elapsed: 0.015000 ms
 Forward GEMM FAILED: 0.25
+MIOpenDriver lrn -t 1
+GPU Kernel Time Forward LRN Elapsed: -nan ms
 MIOpenDriver pool
 ";
     let expected = [
@@ -167,6 +169,7 @@ MIOpenDriver pool
         "bnorm -b 1: 22.00 us, 30.00 us",
         "layernorm: 12.50 us",
         "gemm: Forward GEMM FAILED: 0.25",
+        "lrn: GPU Kernel Time Forward LRN Elapsed: -nan ms",
         "pool: MIOpenDriver printed no timing line",
     ];
     assert_eq!(read(text).unwrap(), expected);

@@ -6,7 +6,7 @@ use std::io;
 use std::path::Path;
 
 use benchforge_exec::{self as exec, Command};
-use benchforge_results::{Measurement, Outcome, Variant};
+use benchforge_results::{Failure, Measurement, Outcome, Variant};
 use serde_json::value::RawValue;
 use tempfile::TempDir;
 
@@ -52,6 +52,12 @@ pub trait Harness: Sync {
 
     /// Whether a case must share its shard and GPU with the one before it.
     fn stays_with_previous(&self, _case: usize) -> bool {
+        false
+    }
+
+    /// Whether the next job of this case would avoid `failure`, so that it is tried again even
+    /// without retries. It must not say so twice for one case and variant.
+    fn will_avoid(&self, _case: usize, _variant: usize, _failure: &Failure) -> bool {
         false
     }
 }

@@ -316,7 +316,7 @@ impl<'a> Worker<'a> {
                 if self.is_cancelled() {
                     // The signal that stops us may be what broke it.
                     continue;
-                } else if may_retry {
+                } else if harness.will_avoid(case, variant, failure) || may_retry {
                     self.warn(&format!(
                         "{}: {}; trying again",
                         harness.case_name(case),

@@ -10,6 +10,7 @@ It prints the drivers' formats and has their faults, which the batch size calls 
     -n 14   the launch fails: MIOpenDriver says FAILED and exits 0, BOO writes N.A.
     -n 15   the process crashes, and BOO's rows are lost
     -n 17   BOO's launch fails, and so does every later one of that process
+    -n 19   BOO's profiler keeps nothing if the iterations are odd
 
 If STAND_IN_LOG names a file, each process appends a line to it: its GPU and commands, in JSON.
 """
@@ -24,7 +25,7 @@ import shlex
 import signal
 import sys
 
-REJECTED, FAILS, CRASHES, SPOILS = "13", "14", "15", "17"
+REJECTED, FAILS, CRASHES, SPOILS, FORGETS = "13", "14", "15", "17", "19"
 TRACEBACK = 'Traceback (most recent call last):\n  File "driver.py", line 1, in run'
 PASSES = {1: "Forward", 2: "Backward Data", 4: "Backward Weights"}
 
@@ -101,6 +102,8 @@ def boo(words: list[str], slowdown: float) -> int:
                 cause = "HIP error: illegal memory access" if spoilt else "made up"
                 print(f"{TRACEBACK}\nValueError: {cause}", file=sys.stderr)
                 cells, failed = ["N.A."] * 5, True
+            elif flags.get("-n") == FORGETS and int(flags.get("--iter", 100)) % 2:
+                cells, failed = ["failed to collect timing info"] * 5, True
             elif flags.get("-t") == "0":
                 cells, failed = ["untimed"] * 5, True
             else:

@@ -57,6 +57,7 @@ pub(super) fn scan(
             Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
             Err(error) => return Err(Fault::Io(error)),
         };
+        blank_no_break_spaces(&mut buffer[unfinished.saturating_sub(1)..filled]);
         if lines.count == 0 && filled <= BLOCK_BYTES {
             lines.framer.preview(&buffer[..filled]);
         }
@@ -81,6 +82,14 @@ pub(super) fn scan(
         let _ = lines.release();
     }
     Ok(lines.count)
+}
+
+/// Commands that are copied from a web page have these between their words.
+fn blank_no_break_spaces(mut block: &mut [u8]) {
+    while let Some(at) = memchr::memmem::find(block, "\u{a0}".as_bytes()) {
+        block[at..at + 2].fill(b' ');
+        block = &mut block[at..];
+    }
 }
 
 /// Joins lines that end in a backslash to the next.

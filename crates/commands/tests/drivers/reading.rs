@@ -164,6 +164,7 @@ fn encodings_and_line_ends_make_no_difference() {
     for bytes in [
         text.replace('\n', "\r\n").into_bytes(),
         text.replace('\n', "\r").into_bytes(),
+        text.replace(' ', "\u{a0}").into_bytes(),
         format!("\u{feff}{}", text.trim_end()).into_bytes(),
         b"conv -n 1 # caf\xe9\n \ngemm".to_vec(),
         utf16,

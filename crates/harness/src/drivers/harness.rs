@@ -1,15 +1,18 @@
 //! A workload as the cases of a sweep.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::io;
 use std::num::NonZeroUsize;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use benchforge_commands::{Command, Dialect, Problem};
 use benchforge_exec as exec;
 use benchforge_results::foreign::GPU_TIME;
-use benchforge_results::{Direction, Measurement, Metric, Outcome, Value, Variant};
+use benchforge_results::foreign::boo::NOTHING_RECORDED;
+use benchforge_results::{Direction, Failure, Measurement, Metric, Outcome, Value, Variant};
 use benchforge_sweep::{Harness, Job, Reading};
+use benchforge_timing_args::Policy;
 
 use super::{Entry, Workload, boo, miopen};
 
@@ -28,6 +31,9 @@ pub struct Drivers {
     batch_size: NonZeroUsize,
     /// Calls, FLOPs and bytes.
     metrics: [Arc<Metric>; 3],
+    /// The cases and variants that get one more iteration. If the last launch is followed by a pause
+    /// to free memory, BOO 3.9 forgets them all.
+    lengthened: Mutex<HashSet<(usize, usize)>>,
 }
 
 /// The driver that these words start, if their file names tell.
@@ -43,6 +49,22 @@ pub fn guess_dialect(command: &[String]) -> Option<Dialect> {
                 _ => None,
             }
         })
+}
+
+/// The iterations of a trial, or after one those that it calls for.
+fn iterations(policy: Policy, trial: Option<&Measurement>) -> u32 {
+    if trial.is_none() && policy.needs_trial() {
+        return policy
+            .min_iter
+            .clamp(FEWEST_TRIAL_ITERATIONS, MOST_TRIAL_ITERATIONS);
+    }
+    let time = trial.and_then(|trial| {
+        trial
+            .values()
+            .iter()
+            .find(|value| value.metric == *GPU_TIME)
+    });
+    policy.iterations(time.map_or(0.0, |time| time.value))
 }
 
 impl Drivers {
@@ -63,6 +85,7 @@ impl Drivers {
             cases,
             batch_size,
             metrics,
+            lengthened: Mutex::default(),
         })
     }
 
@@ -78,32 +101,27 @@ impl Drivers {
             .any(|(entry, _)| entry.policy.needs_trial())
     }
 
-    /// What the driver gets for a case: a trial, or after one the iterations that it calls for.
-    pub fn invocation(&self, case: usize, trial: Option<&Measurement>) -> Command {
-        let (entry, _) = &self.cases[case];
-        let policy = entry.policy;
-        let time = |trial: &Measurement| {
-            trial
-                .values()
-                .iter()
-                .find(|value| value.metric == *GPU_TIME)
-                .map_or(0.0, |time| time.value)
-        };
-        entry.invocation(Some(match trial {
-            None if policy.needs_trial() => policy
-                .min_iter
-                .clamp(FEWEST_TRIAL_ITERATIONS, MOST_TRIAL_ITERATIONS),
-            _ => policy.iterations(trial.map_or(0.0, time)),
-        }))
+    /// What the driver first gets for each case.
+    pub fn first_invocations(&self) -> impl Iterator<Item = Command> {
+        self.cases
+            .iter()
+            .map(|(entry, _)| entry.invocation(Some(iterations(entry.policy, None))))
     }
 
     fn invocations(&self, job: &Job) -> Vec<Command> {
-        let trial = |index| job.warm_ups.get(index).copied().flatten();
-        job.cases
-            .iter()
-            .enumerate()
-            .map(|(index, &case)| self.invocation(case, trial(index)))
-            .collect()
+        let invocation = |(index, &case): (usize, &usize)| {
+            let (entry, _) = &self.cases[case];
+            let trial = job.warm_ups.get(index).copied().flatten();
+            let extra = u32::from(self.lengthened().contains(&(case, job.variant)));
+            entry.invocation(Some(iterations(entry.policy, trial) + extra))
+        };
+        job.cases.iter().enumerate().map(invocation).collect()
+    }
+
+    fn lengthened(&self) -> MutexGuard<'_, HashSet<(usize, usize)>> {
+        self.lengthened
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Adds what the cost table needs, so that it follows from the results alone.
@@ -182,6 +200,10 @@ impl Harness for Drivers {
             Dialect::Boo => cases.len().min(self.batch_size.get()),
             Dialect::Miopen => 1,
         }
+    }
+
+    fn will_avoid(&self, case: usize, variant: usize, failure: &Failure) -> bool {
+        failure.message == NOTHING_RECORDED && self.lengthened().insert((case, variant))
     }
 
     fn command(&self, job: &Job) -> io::Result<exec::Command> {

@@ -34,7 +34,7 @@ pub struct Run<'a> {
     pub passes: Vec<(&'a str, f64)>,
     /// The solver of each pass of a convolution, as `ID/NAME`.
     pub solvers: Vec<&'a str>,
-    /// The first line that reports a failure.
+    /// The first line that reports a failure, or gives a time that is no number.
     pub failure: Option<&'a str>,
 }
 
@@ -57,7 +57,9 @@ impl<'a> Run<'a> {
                 run.passes.push((pass, seconds));
             } else if let Some((_, solver)) = line.split_once(", Solution: ") {
                 run.solvers.push(solver);
-            } else if FAILURE_MARKS.iter().any(|mark| line.contains(mark)) {
+            } else if FAILURE_MARKS.iter().any(|mark| line.contains(mark))
+                || (line.starts_with("GPU ") && line.contains("Elapsed:"))
+            {
                 run.failure.get_or_insert(line);
             }
         }
@@ -76,10 +78,10 @@ impl<'a> Run<'a> {
 
 /// The three parts of `GPU Kernel STATISTIC Time PASS Elapsed: MILLISECONDS ms`.
 fn timing(line: &str) -> Option<(&str, &str, f64)> {
-    let (statistic, rest) = line.strip_prefix("GPU ")?.split_once(" Time ")?;
+    let (statistic, rest) = line.split_once("GPU")?.1.split_once("Time")?;
     let (pass, rest) = rest.split_once("Elapsed:")?;
     Some((
-        statistic,
+        statistic.trim(),
         pass.trim(),
         parse_time(rest.split_once("ms")?.0)? / 1e3,
     ))

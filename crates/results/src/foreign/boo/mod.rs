@@ -150,6 +150,8 @@ pub fn parse_csv(path: &Path, text: &str) -> Result<Vec<Row>, Error> {
 pub const UNKNOWN_OP: &str = "this version of BOO does not have the op";
 /// The failure of a command that raised an exception, for which BOO writes `N.A.`.
 pub const LAUNCH_FAILED: &str = "BOO could not run it";
+/// The failure of a command for which the profiler kept no kernel.
+pub const NOTHING_RECORDED: &str = "failed to collect timing info";
 
 impl Backend<'_> {
     fn outcome(
@@ -167,7 +169,7 @@ impl Backend<'_> {
             return match &record[self.mean] {
                 "untimed" => Ok(Outcome::Measured(Vec::new())),
                 "N.A." => Ok(Outcome::failed(LAUNCH_FAILED)),
-                known @ ("failed to collect timing info" | "incomplete profiling data") => {
+                known @ (NOTHING_RECORDED | "incomplete profiling data") => {
                     Ok(Outcome::failed(known))
                 }
                 other => Err(format!(
