@@ -14,7 +14,7 @@ for range in $(echo $list | tr , ' '); do for index in $(seq ${range%-*} ${range
   if [ -e skip-$index ]; then state=$(cat skip-$index); [ -e always ] || rm skip-$index
   else (cd / && SLURM_ARRAY_TASK_ID=$index sh "$word") < /dev/null >> tasks 2>&1 &
   fi
-  printf '%s\n' "$index $state $word" >> queue
+  echo $index $state >> queue
 done; done
 wait
 echo 42

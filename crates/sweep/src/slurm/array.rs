@@ -100,25 +100,33 @@ impl Array {
     }
 
     /// The tasks that Slurm still knows, by index. It forgets them some minutes after their end.
-    ///
-    /// Ids are reused, so a job that runs another script than `script` is not this array.
-    pub(super) fn tasks(&self, script: &Path) -> Result<BTreeMap<usize, State>, Error> {
-        let mut command = self.command("squeue");
-        command.arg(format!("--jobs={}", self.id));
-        let layout = ["--noheader", "--array", "--states=all", "--format=%K %T %o"];
-        command.argv.extend(layout.map(OsString::from));
-        let listing = match client(command) {
-            Err(Error::Client { cause, .. }) if cause.contains("Invalid job id") => String::new(),
-            answer => answer?.0,
-        };
-        let script = script.to_string_lossy();
+    pub(super) fn tasks(&self) -> Result<BTreeMap<usize, State>, Error> {
         let task = |line: &str| {
-            let (index, rest) = line.split_once(' ')?;
-            let (state, command) = rest.split_once(' ')?;
-            (script.lines().next() == Some(command)).then_some(())?;
+            let (index, state) = line.trim().split_once(' ')?;
             Some((index.parse().ok()?, State(state.into())))
         };
-        Ok(listing.lines().filter_map(task).collect())
+        Ok(self.list("%K %T")?.lines().filter_map(task).collect())
+    }
+
+    /// Whether a task is still to end. Ids are reused, so the job must also run our `script`.
+    pub(super) fn is_running(&self, script: &Path) -> Result<bool, Error> {
+        Ok(!self.tasks()?.values().all(State::has_ended)
+            && self.list("%o")?.contains(&*script.to_string_lossy()))
+    }
+
+    fn list(&self, format: &str) -> Result<String, Error> {
+        let mut command = self.command("squeue");
+        command.arg(format!("--jobs={}", self.id));
+        command.arg(format!("--format={format}"));
+        command
+            .argv
+            .extend(["--noheader", "--array", "--states=all"].map(OsString::from));
+        match client(command) {
+            Err(Error::Client { cause, .. }) if cause.contains("Invalid job id") => {
+                Ok(String::new())
+            }
+            answer => Ok(answer?.0),
+        }
     }
 
     pub(super) fn cancel(&self) -> Result<(), Error> {

@@ -156,10 +156,7 @@ impl<'a> Submission<'a> {
             array: earlier,
         };
         if let Some(array) = &this.array
-            && array
-                .tasks(&this.files.script())?
-                .values()
-                .any(|state| !state.has_ended())
+            && array.is_running(&this.files.script())?
         {
             observe(Event::Found(array));
         } else {
@@ -184,7 +181,7 @@ impl<'a> Submission<'a> {
             self.shards.refresh()?;
             let before = self.shards.sizes();
             let Some(tasks) = self.watch(&array, cancel)? else {
-                return Ok(self.cancel(&array)?);
+                return Ok(cancel_and_wait(&array)?);
             };
             self.shards.refresh()?;
             let after = self.shards.sizes();
@@ -252,7 +249,7 @@ impl<'a> Submission<'a> {
             .wait((start.elapsed() / 10).clamp(POLL.0, POLL.1))
             .is_none()
         {
-            let tasks = match array.tasks(&self.files.script()) {
+            let tasks = match array.tasks() {
                 Ok(tasks) => tasks,
                 Err(error) if answered.elapsed() < OUTAGE => {
                     (self.observe)(Event::Warning(&format!("{error}; asking again")));
@@ -276,21 +273,16 @@ impl<'a> Submission<'a> {
         }
         Ok(None)
     }
+}
 
-    /// Waits for the tasks to go, so that their journals are free for a resume.
-    fn cancel(&self, array: &Array) -> Result<(), Error> {
-        array.cancel()?;
-        let start = Instant::now();
-        while start.elapsed() < CANCEL_WAIT
-            && !array
-                .tasks(&self.files.script())?
-                .values()
-                .all(State::has_ended)
-        {
-            std::thread::sleep(POLL.0);
-        }
-        Ok(())
+/// Waits for the tasks to go, so that their journals are free for a resume.
+fn cancel_and_wait(array: &Array) -> Result<(), Error> {
+    array.cancel()?;
+    let start = Instant::now();
+    while start.elapsed() < CANCEL_WAIT && !array.tasks()?.values().all(State::has_ended) {
+        std::thread::sleep(POLL.0);
     }
+    Ok(())
 }
 
 fn lock(path: &Path) -> Result<(File, Option<Array>), crate::Error> {
