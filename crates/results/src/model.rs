@@ -51,12 +51,29 @@ impl Results {
 
     /// Adds a measurement to its case.
     pub fn push(&mut self, case: &str, measurement: Measurement) {
-        match self.cases.get_mut(case) {
+        self.push_near(0, case, measurement);
+    }
+
+    /// Returns the index of the case. A right `guess` at it spares a lookup in a very large map.
+    pub(crate) fn push_near(
+        &mut self,
+        guess: usize,
+        case: &str,
+        measurement: Measurement,
+    ) -> usize {
+        let index = match self.cases.get_index(guess) {
+            Some((name, _)) if name == case => guess,
+            _ => self
+                .cases
+                .get_index_of(case)
+                .unwrap_or_else(|| self.cases.insert_full(case.into(), Vec::new()).0),
+        };
+        match &mut self.cases[index] {
             // Most cases of a very large sweep get one measurement, so reserve no more.
-            Some(measurements) if measurements.is_empty() => *measurements = vec![measurement],
-            Some(measurements) => measurements.push(measurement),
-            None => drop(self.cases.insert(case.into(), vec![measurement])),
+            measurements if measurements.is_empty() => *measurements = vec![measurement],
+            measurements => measurements.push(measurement),
         }
+        index
     }
 
     /// Every failure, with its case.

@@ -63,7 +63,11 @@ impl<'a, R: BufRead> Lines<'a, R> {
 
     /// The current line, or `None` if it is the last and its writer died in the middle of it.
     fn parse<'line, T: Deserialize<'line>>(&'line self) -> Result<Option<T>, Error> {
-        match serde_json::from_slice(self.line.trim_ascii_end()) {
+        let line = self.line.trim_ascii_end();
+        // Checking the whole line at once is faster than serde_json's check of each string.
+        match str::from_utf8(line)
+            .map_or_else(|_| serde_json::from_slice(line), serde_json::from_str)
+        {
             Ok(value) => Ok(Some(value)),
             Err(_) if self.is_unterminated() => Ok(None),
             Err(error) => Err(Error::json(self.path, self.number, &error)),
@@ -133,6 +137,8 @@ struct Builder {
     owner: (String, u64),
     metrics: FxHashMap<String, Arc<Metric>>,
     device: Option<Arc<str>>,
+    /// Where the case after the last one is. Records mostly come in the order of the plan.
+    next_case: usize,
 }
 
 impl Builder {
@@ -188,7 +194,7 @@ impl Builder {
             },
             detail: record.detail.map(ToOwned::to_owned),
         };
-        self.results.push(&case, measurement);
+        self.next_case = 1 + self.results.push_near(self.next_case, &case, measurement);
         Ok(())
     }
 

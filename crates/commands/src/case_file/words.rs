@@ -39,6 +39,7 @@ impl Words {
 impl std::ops::Index<usize> for Words {
     type Output = str;
 
+    #[inline]
     fn index(&self, index: usize) -> &str {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.text[start..self.ends[index]]
