@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use crate::workspace::{run, stdout, tool};
 
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(180);
 const NODES: [&str; 2] = ["n1", "n2"];
 
 pub struct Cluster {

@@ -41,6 +41,9 @@ pub fn check(suite: &Suite) {
             Run::new(suite, cluster, ODD_NAME)?.stop_a_task(client)
         });
     }
+    suite.check("slurm task out of time", |suite| {
+        Run::new(suite, cluster, ODD_NAME)?.time_out()
+    });
     suite.check("slurm interrupted", |suite| {
         Run::new(suite, cluster, "back\\slash")?.interrupt()
     });
@@ -151,6 +154,16 @@ impl<'a> Run<'a> {
                 0,
             )?;
         }
+        self.finish(child)
+    }
+
+    /// Slurm's shortest limit is a minute, and it looks at limits twice a minute.
+    fn time_out(&self) -> Result<String> {
+        let child = self.start("--sbatch=--time=1")?;
+        wait_until("the task is out of time", || {
+            Ok(self.messages().contains("(TIMEOUT)"))
+        })?;
+        fs::remove_file(self.site.path("hold"))?;
         self.finish(child)
     }
 
