@@ -63,4 +63,4 @@ impl fmt::Display for Error {
 }
 
 /// A cause and its line, before the path is known.
-pub(crate) type Fault = (usize, ErrorKind);
+pub(crate) type Fault = (Option<usize>, ErrorKind);

@@ -109,8 +109,7 @@ pub fn scan(path: impl AsRef<Path>, bytes: &[u8], function_prefix: &str) -> Resu
     if bytes.len() > MAX_FILE_BYTES {
         return Err(Error::new(path.as_ref(), None, ErrorKind::TooLarge));
     }
-    scan_bytes(bytes, function_prefix)
-        .map_err(|(line, kind)| Error::new(path.as_ref(), Some(line), kind))
+    scan_bytes(bytes, function_prefix).map_err(|(line, kind)| Error::new(path.as_ref(), line, kind))
 }
 
 fn scan_bytes(bytes: &[u8], prefix: &str) -> Result<Module, Fault> {
@@ -149,7 +148,7 @@ fn examine(
     prefix: &str,
 ) -> Result<Module, Fault> {
     let syntax =
-        |at, cause: &dyn fmt::Display| (lines.line(at), ErrorKind::Syntax(cause.to_string()));
+        |at, cause: &dyn fmt::Display| (Some(lines.line(at)), ErrorKind::Syntax(cause.to_string()));
 
     if let Some(&at) = source
         .replaced

@@ -17,6 +17,8 @@ const OPERATORS: &str = "operators in one expression";
 
 /// Text up to this long is safe to parse whatever it holds, which saves lexing it twice.
 const SHORT: usize = 6000;
+/// How much of a text is searched for the line that is too deep. More would delay the refusal.
+const SEARCHED: usize = 512 << 10;
 
 /// The most levels that parsing `text` can build, if it is safe to parse.
 pub(crate) fn before_parsing(text: &str) -> Result<usize, Fault> {
@@ -29,11 +31,10 @@ pub(crate) fn before_parsing(text: &str) -> Result<usize, Fault> {
     }
     lex(text).map_err(|kind| {
         // The lexer gives no positions, so look for the shortest beginning that is too deep.
-        let ends: Vec<_> = line_ends(text.as_bytes()).collect();
-        (
-            ends.partition_point(|&end| lex(&text[..end]).is_ok()) + 1,
-            kind,
-        )
+        let head = &text[..text.floor_char_boundary(SEARCHED)];
+        let ends: Vec<_> = line_ends(head.as_bytes()).collect();
+        let line = || ends.partition_point(|&end| lex(&head[..end]).is_ok()) + 1;
+        (lex(head).is_err().then(line), kind)
     })
 }
 
@@ -44,7 +45,7 @@ pub(crate) fn after_parsing(tokens: &Tokens, lines: &Lines) -> Result<usize, Fau
         .iter()
         .inspect(|token| at = token.start())
         .map(Token::kind);
-    depth(kinds).map_err(|kind| (lines.line(at), kind))
+    depth(kinds).map_err(|kind| (Some(lines.line(at)), kind))
 }
 
 /// A statement, or a part of one whose commas do not end the part around it.

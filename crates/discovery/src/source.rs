@@ -17,7 +17,7 @@ pub(crate) struct Source<'a> {
 
 /// Decodes a file, or gives `None` for a declared encoding that only Python can judge.
 pub(crate) fn decode(bytes: &[u8]) -> Result<Option<Source<'_>>, Fault> {
-    let refuse = |line, cause: &str| Err((line, ErrorKind::Syntax(cause.into())));
+    let refuse = |line, cause: &str| Err((Some(line), ErrorKind::Syntax(cause.into())));
     let (marked, bytes) = match Encoding::for_bom(bytes) {
         None => (false, bytes),
         Some((encoding, length)) if encoding == UTF_8 => (true, &bytes[length..]),

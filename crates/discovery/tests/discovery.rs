@@ -209,6 +209,8 @@ fn deep_source_is_refused_and_wide_source_is_not() {
                 .starts_with("x.py:2: nested too deeply")
         );
     }
+    let late = format!("#{}\nx = {}", "é".repeat(1 << 20), "(".repeat(201));
+    assert!(refusal(late).starts_with("x.py: nested too deeply"));
     let blocks: String = (0..102)
         .map(|depth| format!("{}if x:\n", " ".repeat(depth)))
         .collect();
