@@ -28,7 +28,11 @@ fn runaway_expansion() {
     is_refused(".include \"input\"", "nest deeper than the limit of 100");
     is_refused(
         ".macro m a\nm \\a\\a\\a\\a\n.endm\nm x",
-        "past the limit of 64 MiB",
+        "past the limit of 32 MiB",
+    );
+    is_refused(
+        ".rept 200000\n.amdhsa_kernel k\\+\n.endr",
+        "past the limit of 2000000 lines",
     );
     is_refused(
         ".rept 1 << 60\n.endr",

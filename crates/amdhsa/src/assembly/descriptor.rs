@@ -41,6 +41,8 @@ const USER_SGPRS: [(&str, u32); 8] = [
     ("user_sgpr_kernarg_preload_length", 1),
 ];
 
+/// What a kernel counts against the limit on expansion, since it takes far more memory than a line.
+const LINES_PER_KERNEL: u64 = 40;
 /// The descriptor has six bits for VGPRs.
 const MAX_VGPR_UNITS: u32 = 64;
 const FLAG: RangeInclusive<u32> = 0..=1;
@@ -65,6 +67,7 @@ impl Reader<'_> {
     pub(super) fn kernel(&mut self, mut cursor: Cursor) -> Result<()> {
         let name = cursor.name("the kernel's name")?.to_owned();
         cursor.end()?;
+        self.sources.spend(LINES_PER_KERNEL, 0)?;
         if !self.names.insert(name.clone()) {
             return Err(format!("the kernel {name} is already defined"));
         }

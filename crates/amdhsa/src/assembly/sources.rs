@@ -13,7 +13,7 @@ use crate::{Error, read};
 const MAX_DEPTH: usize = 100;
 /// What expansions may produce in all. Every byte of source adds to both.
 const MAX_LINES: u64 = 2_000_000;
-const MAX_BYTES: u64 = 64 << 20;
+const MAX_BYTES: u64 = 32 << 20;
 const BYTES_PER_SOURCE_BYTE: u64 = 16;
 const SOURCE_BYTES_PER_LINE: u64 = 4;
 
