@@ -17,7 +17,7 @@ const ORIGINAL: &str = "rocsparse-bench-execute.py";
 const RECORDS_A_SAMPLE: usize = 3;
 
 pub fn measure(bench: &Bench) -> Result<()> {
-    for commands in [1, 200, 2000] {
+    for commands in [10, 200, 2000] {
         starting(bench, commands)?;
     }
     eight_gpus(bench)?;
@@ -25,7 +25,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
         planning(bench, count)?;
         resuming(bench, count)?;
     }
-    for count in [1, 10_000, 100_000] {
+    for count in [10, 10_000, 100_000] {
         let cmdlines: Vec<_> = (0..count)
             .map(|n| format!("-f csrmv -d $dev -r s d --bench-x -m {n} 7"))
             .collect();
