@@ -28,6 +28,31 @@ fn one_command_is_measured_into_a_new_folder() {
 }
 
 #[test]
+fn a_small_command_does_not_inherit_our_memory() {
+    let scratch = Scratch::new();
+    let script = "sleep 0.02; grep VmHWM /proc/$PPID/status > ours";
+    scratch
+        .run(&format!("run -o out --rounds 1 '{script}'"))
+        .success();
+    let ours: f64 = scratch
+        .read("ours")
+        .split_whitespace()
+        .nth(1)
+        .unwrap()
+        .parse()
+        .unwrap();
+    let peak = scratch.records().pop().unwrap();
+    assert_eq!(
+        (&peak["metric"], &peak["gate"]),
+        (&"peak_memory".into(), &true.into())
+    );
+    assert!(
+        peak["value"].as_f64().unwrap() < ours * 1024.0 / 2.0,
+        "{peak} beside {ours} KiB"
+    );
+}
+
+#[test]
 fn a_record_says_all_about_its_value() {
     let scratch = Scratch::new();
     scratch.run("run -o out --rounds 1 --gpus 3 -n it --metric 'gpu:ms=(\\d)' 'echo $CUDA_VISIBLE_DEVICES'").success();

@@ -73,17 +73,14 @@ impl Capture {
             return Ok(0);
         };
         let count = pipe.read(buffer)?;
-        if count == 0 {
-            self.pipe = None;
-        }
         self.captured.push(&buffer[..count]);
         Ok(count)
     }
 
-    /// Takes what the pipe holds now. Its end may never come, if a background process has it.
+    /// Takes what the pipe holds now, and does not wait for a background process to write more.
     pub(crate) fn drain(&mut self, buffer: &mut [u8]) -> io::Result<()> {
         let mut left = self.fd().map_or(Ok(0), rustix::io::ioctl_fionread)?;
-        while left > 0 && self.pipe.is_some() {
+        while left > 0 {
             left = left.saturating_sub(self.read(buffer)? as u64);
         }
         Ok(())

@@ -23,6 +23,9 @@ pub struct Command {
     pub stderr: Output,
     /// How long it may run.
     pub timeout: Option<Duration>,
+    /// Whether to start it with `fork`, which takes about 0.3 ms longer. Linux then starts the count
+    /// of its peak memory at the size of our heap, not of our whole process with its code.
+    pub fork: bool,
 }
 
 /// A program's standard input.

@@ -21,7 +21,7 @@ pub struct Outcome {
     /// User and system time, with that of the children it waited for.
     pub cpu_time: Duration,
     /// The peak resident bytes of its largest process. Linux starts that count at the size of
-    /// the parent, so a program smaller than yours shows your size.
+    /// the parent, so a smaller program shows your size; see [`fork`](crate::Command::fork).
     pub peak_memory: u64,
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Seek, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -69,7 +69,13 @@ impl Runner {
             .map_or_else(Group::start, Ok)?;
 
         let mut streams = [Capture::default(), Capture::default()];
-        let (child, start) = spawn(command, &group, &mut streams)?;
+        // This holds the pipes' writing ends to the last, so that their closing never wakes us.
+        let mut process = prepare(command, &group, &mut streams)?;
+        let start = Instant::now();
+        let child = process.spawn().map_err(|cause| Error::Start {
+            program: process.get_program().into(),
+            cause,
+        })?;
         let pid = Pid::from_child(&child);
         group.set_job(Some(pid));
         let mut running = Running {
@@ -123,13 +129,12 @@ impl Runner {
     }
 }
 
-fn spawn(
+fn prepare(
     command: &Command,
     group: &Group,
     [stdout, stderr]: &mut [Capture; 2],
-) -> Result<(Child, Instant), Error> {
-    let program = command.argv.first().cloned().unwrap_or_default();
-    let mut process = std::process::Command::new(&program);
+) -> io::Result<std::process::Command> {
+    let mut process = std::process::Command::new(command.argv.first().cloned().unwrap_or_default());
     process
         .args(command.argv.iter().skip(1))
         .process_group(group.id().as_raw_pid())
@@ -145,11 +150,14 @@ fn spawn(
     if let Some(folder) = &command.folder {
         process.current_dir(folder);
     }
-    let start = Instant::now();
-    let child = process
-        .spawn()
-        .map_err(|cause| Error::Start { program, cause })?;
-    Ok((child, start))
+    if command.fork {
+        // SAFETY: the closure does nothing. Having one makes the standard library use `fork`.
+        #[allow(unsafe_code)]
+        unsafe {
+            process.pre_exec(|| Ok(()))
+        };
+    }
+    Ok(process)
 }
 
 fn input(input: &Input) -> io::Result<Stdio> {

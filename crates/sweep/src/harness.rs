@@ -75,6 +75,8 @@ pub struct Job<'a> {
     pub device: Option<&'a str>,
     /// For each case, this variant's warm-up if there was one, also from before a resume.
     pub warm_ups: &'a [Option<&'a Measurement>],
+    /// The baseline's warm-up of the first case, for a choice that all variants must share.
+    pub baseline_warm_up: Option<&'a Measurement>,
     pub(crate) scratch: OnceCell<TempDir>,
 }
 

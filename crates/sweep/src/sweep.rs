@@ -187,6 +187,7 @@ pub fn dry_run(
                     round: u32::from(!options.warm_up),
                     device: gpu.map(|gpu| &*gpu.name),
                     warm_ups: &vec![None; cases.len()],
+                    baseline_warm_up: None,
                     scratch: OnceCell::new(),
                 };
                 visit(&job, &worker::command(harness, &job, options, gpu)?);

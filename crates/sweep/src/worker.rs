@@ -241,6 +241,7 @@ impl<'a> Worker<'a> {
             round,
             device,
             warm_ups: &warm_ups,
+            baseline_warm_up: self.cases[slot(&self.cases, cases[0])].warm_up(0),
             scratch: OnceCell::new(),
         };
         let command = command(*harness, &job, options, self.gpu)?;

@@ -34,7 +34,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
             device: "0".into(),
             data_dir: None,
         };
-        bench.call("case_file::parse", &format!("{count} commands"), || {
+        bench.call("`case_file::parse`", &format!("{count} commands"), || {
             case_file::parse("case.json".as_ref(), json.as_bytes(), &variables)
                 .map_err(|errors| anyhow!("{errors:?}"))
         })?;

@@ -15,6 +15,8 @@ pub use pattern::{Pattern, PatternError};
 
 /// A command that computes for less of its time than this is waiting, and its CPU time is noise.
 const BUSY_SHARE: f64 = 0.25;
+/// From this many seconds on, a command can afford the slower start that shows its own memory.
+const WORTH_A_FORK: f64 = 0.01;
 
 /// One case, named `command`, with a variant for each command.
 ///
@@ -43,6 +45,13 @@ impl Resource {
     fn value(&self, gate: bool, value: f64) -> Value {
         Value::new(&self.0[usize::from(gate)], value)
     }
+
+    fn of<'a>(&self, measurement: Option<&'a Measurement>) -> Option<&'a Value> {
+        measurement?
+            .values()
+            .iter()
+            .find(|value| self.0.contains(&value.metric))
+    }
 }
 
 impl Commands {
@@ -57,11 +66,13 @@ impl Commands {
         }
     }
 
-    fn values(
-        &self,
-        warm_up: Option<&Measurement>,
-        process: &exec::Outcome,
-    ) -> Result<Vec<Value>, String> {
+    /// Whether a job is started so that its peak memory is its own, however small.
+    fn forks(&self, job: &Job) -> bool {
+        let wall_time = self.wall_time.of(job.baseline_warm_up);
+        job.round == 0 || wall_time.is_none_or(|time| time.value >= WORTH_A_FORK)
+    }
+
+    fn values(&self, job: &Job, process: &exec::Outcome) -> Result<Vec<Value>, String> {
         let streams = [&process.stdout, &process.stderr].map(Captured::text);
         let mut printed = blas_table::values(&streams[0])?;
         printed.retain(|value| {
@@ -84,16 +95,22 @@ impl Commands {
             process.cpu_time.as_secs_f64(),
         );
         // The warm-up decides once, so that all rounds agree.
-        let is_busy = warm_up.map_or(cpu >= BUSY_SHARE * wall, |warm_up| {
-            warm_up
-                .values()
-                .iter()
-                .any(|value| value.metric == self.cpu_time.0[1])
-        });
+        let warm_up = job.warm_ups[0];
+        let is_busy = self
+            .cpu_time
+            .of(warm_up)
+            .map_or(cpu >= BUSY_SHARE * wall, |cpu| cpu.metric.gate);
+        // A peak far above the warm-up's is the size of this process, and says nothing.
+        let peak = process.peak_memory as f64;
+        let is_own = self.forks(job)
+            || self
+                .peak_memory
+                .of(warm_up)
+                .is_none_or(|own| peak < own.value * 1.25);
         let resources = [
             self.wall_time.value(gate, wall),
             self.cpu_time.value(gate && is_busy, cpu),
-            self.peak_memory.value(gate, process.peak_memory as f64),
+            self.peak_memory.value(gate && is_own, peak),
         ];
         Ok(resources.into_iter().chain(printed).collect())
     }
@@ -123,12 +140,14 @@ impl Harness for Commands {
     }
 
     fn command(&self, job: &Job) -> io::Result<Command> {
-        Ok(Command::new(&self.variants[job.variant].command))
+        let mut command = Command::new(&self.variants[job.variant].command);
+        command.fork = self.forks(job);
+        Ok(command)
     }
 
     fn read(&self, job: &Job, process: &exec::Outcome) -> Vec<Option<Reading>> {
         let outcome = || {
-            self.values(job.warm_ups[0], process)
+            self.values(job, process)
                 .map_or_else(Outcome::failed, Outcome::Measured)
         };
         vec![process.status.is_success().then(|| outcome().into())]
