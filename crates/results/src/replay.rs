@@ -69,7 +69,8 @@ impl<'a, R: BufRead> Lines<'a, R> {
             .map_or_else(|_| serde_json::from_slice(line), serde_json::from_str)
         {
             Ok(value) => Ok(Some(value)),
-            Err(_) if self.is_unterminated() => Ok(None),
+            // With CR for line ends, the whole file would pass for one torn line and be cut off.
+            Err(_) if self.is_unterminated() && !line.contains(&b'\r') => Ok(None),
             Err(error) => Err(Error::json(self.path, self.number, &error)),
         }
     }

@@ -198,6 +198,7 @@ fn damage_in_the_middle_and_a_later_version_are_errors_that_lose_nothing() {
     write(folder.path(), header(), 2);
     let whole = fs::read_to_string(&path).unwrap();
     for (from, to, message) in [
+        ("\n", "\r", "journal.jsonl:1: trailing characters"),
         ("\"round\":2", "\"round\":x", "journal.jsonl:4: "),
         (
             "\"format_version\":1",
