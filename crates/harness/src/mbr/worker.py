@@ -115,13 +115,19 @@ def describe(path: str, levels: int, prefix: str) -> None:
 
 def list_files(prefix: str, timeout: str, *files: str) -> None:
     """Imports each file in a process of its own, so that none affects another."""
+    import signal
+
+    # What the finders and the compiler set up on first use, every child inherits.
+    is_taken("_", "")
+    compile("def f(): pass", "", "exec")
+    signal.signal(signal.SIGALRM, lambda *_: os.kill(child, signal.SIGKILL))
     for levels, path in zip(files[::2], files[1::2]):
         reply("file")
         start = time.monotonic()
         child = os.fork()
         if child == 0:
             try:
-                faulthandler.dump_traceback_later(float(timeout), exit=True)
+                signal.signal(signal.SIGALRM, signal.SIG_DFL)
                 try:
                     describe(path, int(levels), prefix)
                 except BaseException as error:  # noqa: BLE001
@@ -130,7 +136,9 @@ def list_files(prefix: str, timeout: str, *files: str) -> None:
                 sys.stdout.flush()
             finally:
                 os._exit(0)
+        signal.setitimer(signal.ITIMER_REAL, float(timeout))
         status = os.waitpid(child, 0)[1]
+        signal.setitimer(signal.ITIMER_REAL, 0)
         late = time.monotonic() - start >= float(timeout)
         reply("status", "late" if late else status)
 
