@@ -70,7 +70,7 @@ fn starting(bench: &Bench, commands: usize) -> Result<()> {
     )?;
     for (task, args) in [
         (EXECUTE, "case.json"),
-        ("with a journal", "case.json -o out"),
+        ("rocsparse-bench-execute -o", "case.json -o out"),
     ] {
         let mut hyperfine = site.command("hyperfine", &format!("-N --runs {commands}"));
         let hyperfine = Process::new(hyperfine.arg("./rocsparse-bench -f csrmv -m 1"));
@@ -89,7 +89,7 @@ fn eight_gpus(bench: &Bench) -> Result<()> {
     site.add_matrices((0..120).map(|_| 0.1 + 0.7 * random.f64()))?;
     let ours = ours(bench, &site, "case.json --gpus 0,1,2,3,4,5,6,7");
     bench.processes(
-        "--gpus, 8 of them",
+        "rocsparse-bench-execute --gpus, 8 of them",
         "120 matrices of 0.1 to 0.8 s",
         ours,
         Some(original(bench, &site)?),
@@ -108,7 +108,7 @@ fn sweep_of(count: usize) -> Result<Site> {
 fn planning(bench: &Bench, jobs: usize) -> Result<()> {
     let site = sweep_of(jobs)?;
     bench.processes(
-        "--dry-run --gpus",
+        "rocsparse-bench-execute --dry-run --gpus",
         &format!("{jobs} jobs"),
         ours(bench, &site, "case.json --dry-run --gpus 0,1"),
         None,
@@ -154,7 +154,7 @@ fn resuming(bench: &Bench, records: usize) -> Result<()> {
     }
     out.flush()?;
     bench.processes(
-        "--resume, with the merge",
+        "rocsparse-bench-execute --resume, with the merge",
         &format!("{records} records"),
         ours(bench, &site, "case.json -o out --resume"),
         None,
