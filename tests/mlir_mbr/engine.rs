@@ -2,6 +2,7 @@
 
 use predicates::str::contains;
 
+use crate::support::Files;
 use crate::*;
 
 /// Four benchmarks that log their calls. The third interrupts `mlir-mbr` if the file `stop` exists.
@@ -45,7 +46,7 @@ fn resuming_and_sharding_give_the_same_report() {
     );
     assert_eq!(project.read("calls").len(), 8);
 
-    project.write("benchmark_x.py", &format!("{LOGGING}# edited"));
+    project.write("benchmark_x.py", format!("{LOGGING}# edited"));
     project
         .run(&[&REPORT[..], &["-o", "out", "--resume", "."]].concat())
         .code(1)

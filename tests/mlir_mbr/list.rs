@@ -3,6 +3,7 @@
 use predicates::str::contains;
 use serde_json::json;
 
+use crate::support::Files;
 use crate::*;
 
 /// Leaves a trace when it is imported.
@@ -147,7 +148,7 @@ fn very_deep_python_is_refused_under_a_memory_cap() {
     for (number, piece) in pieces.iter().enumerate() {
         project.write(
             &format!("benchmark_{number}.py"),
-            &format!("\nx = {}1", piece.repeat(1_000_000)),
+            format!("\nx = {}1", piece.repeat(1_000_000)),
         );
     }
     fs::File::create(project.path("benchmark_huge.py"))

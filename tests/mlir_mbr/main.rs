@@ -4,15 +4,18 @@ mod engine;
 mod list;
 mod post;
 mod run;
+#[path = "../support/mod.rs"]
+mod support;
 
 use std::fs;
-use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use assert_cmd::Command;
 use assert_cmd::assert::Assert;
 use serde_json::Value;
 use tempfile::TempDir;
+
+use support::Files;
 
 const MBR: &str = env!("CARGO_BIN_EXE_mlir-mbr");
 const REPORT: [&str; 5] = ["--machine", "m", "--revision", "7", "--result-stdout"];
@@ -30,6 +33,12 @@ static PYTHON: LazyLock<String> = LazyLock::new(|| {
 /// A folder of files, in which `mlir-mbr` is run.
 struct Project(TempDir);
 
+impl Files for Project {
+    fn root(&self) -> &std::path::Path {
+        self.0.path()
+    }
+}
+
 impl Project {
     fn new(files: &[(&str, &str)]) -> Self {
         let project = Self(TempDir::new().unwrap());
@@ -37,19 +46,6 @@ impl Project {
             .iter()
             .for_each(|(name, text)| project.write(name, text));
         project
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
     fn command(&self, args: &[&str]) -> std::process::Command {

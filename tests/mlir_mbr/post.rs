@@ -6,6 +6,7 @@ use std::process::{Child, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
+use crate::support::Files;
 use crate::*;
 
 /// Starts a run, and returns it with its connection and the body that it posted.

@@ -2,16 +2,19 @@
 
 mod slurm;
 mod split;
+#[path = "../support/mod.rs"]
+mod support;
 mod whole;
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+
+use support::Files;
 
 const EXECUTE: &str = env!("CARGO_BIN_EXE_rocsparse-bench-execute");
 const STAND_IN: &str = include_str!("../../docs/examples/rocsparse/build/rocsparse-bench");
@@ -29,6 +32,12 @@ static PYTHON: LazyLock<String> = LazyLock::new(|| {
 
 /// A folder with the stand-in, three matrices in `data`, and `case.json`.
 struct Project(TempDir);
+
+impl Files for Project {
+    fn root(&self) -> &std::path::Path {
+        self.0.path()
+    }
+}
 
 struct Ran {
     stdout: String,
@@ -58,7 +67,7 @@ impl Project {
         project.add_build(".");
         project.add_case("case.json", cmdlines);
         for (name, rows) in [("a", 1000), ("b", 20_000), ("c", 300_000)] {
-            project.write(&format!("data/{name}.csr"), &format!("rows {rows}\n"));
+            project.write(&format!("data/{name}.csr"), format!("rows {rows}\n"));
         }
         project
     }
@@ -82,20 +91,7 @@ impl Project {
     }
 
     fn add_case(&self, name: &str, cmdlines: &[&str]) {
-        self.write(name, &format!("{:#}", json!({ "cmdlines": cmdlines })));
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap_or_default()
+        self.write(name, format!("{:#}", json!({ "cmdlines": cmdlines })));
     }
 
     /// Removes a result file, and returns it without its date.

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 
+use crate::support::Files;
 use crate::{EXECUTE, PYTHON, Project, Ran, SWEEP};
 
 /// Runs the tasks at once, from another folder. `skip-I` ends task I before it starts, once.

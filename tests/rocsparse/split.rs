@@ -5,6 +5,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
+use crate::support::Files;
 use crate::{EXECUTE, Project, Ran, SWEEP};
 
 const BENCHFORGE: &str = env!("CARGO_BIN_EXE_benchforge");

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 
 use serde_json::json;
 
+use crate::support::Files;
 use crate::{EXECUTE, Project, Ran, SWEEP};
 
 const ECHO: &str = "#!/bin/sh\nprintf '<%s>' \"$@\"; echo\n";

@@ -2,6 +2,7 @@
 
 use predicates::str::contains;
 
+use crate::support::Files;
 use crate::{Scratch, verdicts};
 
 #[test]

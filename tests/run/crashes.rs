@@ -9,6 +9,7 @@ use assert_cmd::assert::OutputAssertExt;
 use predicates::str::contains;
 use rustix::process::{Pid, Signal, kill_process};
 
+use crate::support::Files;
 use crate::{BENCHFORGE, Scratch};
 
 /// Hangs in its fourth process, in a grandchild, until `go` exists.

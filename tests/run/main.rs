@@ -4,35 +4,31 @@ mod commands;
 mod crashes;
 mod google_benchmark;
 mod stored;
+#[path = "../support/mod.rs"]
+mod support;
 
-use std::fs;
-use std::path::PathBuf;
 use std::process::Command;
 
 use assert_cmd::assert::{Assert, OutputAssertExt};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use support::Files;
+
 const BENCHFORGE: &str = env!("CARGO_BIN_EXE_benchforge");
 
 /// An empty working folder.
 struct Scratch(TempDir);
 
+impl Files for Scratch {
+    fn root(&self) -> &std::path::Path {
+        self.0.path()
+    }
+}
+
 impl Scratch {
     fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.path(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
     /// `benchforge` with these arguments, which are cut into words as a shell would.

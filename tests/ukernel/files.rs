@@ -3,6 +3,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
+use crate::support::Files;
 use crate::{RMAX, Tree, assert_has, generate};
 
 #[test]

@@ -1,5 +1,6 @@
 //! The text that the two built-in templates give.
 
+use crate::support::Files;
 use crate::{RMAX, Tree, assert_has, generate};
 
 #[test]

@@ -6,14 +6,17 @@ mod formats;
 mod limits;
 mod manifest;
 mod refusals;
+#[path = "../support/mod.rs"]
+mod support;
 mod templates;
 
 use std::fs;
-use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use assert_cmd::Command;
 use tempfile::TempDir;
+
+use support::Files;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_generate-ukernel-benchmark");
 const RMAX: &str = "- name: xnn_u8_rmax_ukernel__sse2_u16\n";
@@ -21,6 +24,12 @@ const GEMM: &str = "- name: xnn_f32_gemm_ukernel_3x2__scalar\n  k-block: 1\n";
 
 /// A folder in which the program runs.
 struct Tree(TempDir);
+
+impl Files for Tree {
+    fn root(&self) -> &std::path::Path {
+        self.0.path()
+    }
+}
 
 /// What a run printed.
 struct Printed {
@@ -33,19 +42,6 @@ impl Tree {
         let tree = Self(tempfile::tempdir().unwrap());
         files.iter().for_each(|(name, text)| tree.write(name, text));
         tree
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), bytes).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
     }
 
     /// Runs with these space-separated arguments, and expects this exit code.

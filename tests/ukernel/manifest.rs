@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::support::Files;
 use crate::{GEMM, RMAX, Tree, assert_has};
 
 const GENERATE: &str = "--manifest p[1]/m.yaml";

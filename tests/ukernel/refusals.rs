@@ -1,5 +1,6 @@
 //! Bad specs: every fault is reported, with its line.
 
+use crate::support::Files;
 use crate::{GEMM, Tree, assert_has};
 
 #[track_caller]

@@ -1,5 +1,6 @@
 //! Templates and ISA tables of one's own.
 
+use crate::support::Files;
 use crate::{GEMM, RMAX, Tree, assert_has};
 
 const TABLE: &str = r#"{
