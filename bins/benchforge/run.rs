@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use benchforge::run::{Defaults, Ran, RunFlags, cancel_on_signals, seconds};
 use benchforge::verdict::{self, Format};
 use benchforge::{Exit, UsageError, output};
@@ -130,7 +130,7 @@ impl Args {
                 "Taking {direction} {name} as better. To choose, write {name}:lower= or {name}:higher="
             ));
         }
-        let variants = self.renamed(command_line::direct_or_shell(&self.commands)?);
+        let variants = self.renamed(command_line::direct_or_shell(&self.commands))?;
         Ok(Commands::new(variants, self.metrics.clone()))
     }
 
@@ -139,14 +139,23 @@ impl Args {
         settings.filter.clone_from(&self.filter);
         settings.min_time = self.min_time;
         settings.timeout = self.run.timeout;
-        let variants = self.renamed(command_line::direct(&self.commands)?);
+        let variants = self.renamed(command_line::direct(&self.commands))?;
         Ok(GoogleBenchmark::list(variants, &settings, runner)?)
     }
 
-    fn renamed(&self, mut variants: Vec<Variant>) -> Vec<Variant> {
+    fn renamed(&self, variants: Result<Vec<Variant>, command_line::Error>) -> Result<Vec<Variant>> {
+        let may_be_unquoted = self.commands.len() > 1 && !self.commands[0].contains(' ');
+        let mut variants = variants.map_err(|error| {
+            let advice = if may_be_unquoted {
+                "; quote a command together with its arguments"
+            } else {
+                ""
+            };
+            anyhow!("{error}{advice}")
+        })?;
         for (variant, name) in variants.iter_mut().zip(&self.names) {
             variant.name.clone_from(name);
         }
-        variants
+        Ok(variants)
     }
 }

@@ -134,6 +134,14 @@ fn failures_are_never_a_pass() {
 }
 
 #[test]
+fn an_unquoted_command_gets_advice() {
+    Scratch::new()
+        .run("run sleep 0.01")
+        .code(1)
+        .stderr(contains("quote a command"));
+}
+
+#[test]
 fn a_dry_run_starts_nothing_and_writes_nothing() {
     let scratch = Scratch::new();
     scratch

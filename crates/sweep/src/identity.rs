@@ -20,8 +20,8 @@ pub fn variant(name: impl Into<String>, command: Vec<String>) -> Result<Variant,
     let first = Path::new(command.first().map_or("", String::as_str));
     let path = which::which(first).map_err(|_| Error::Program {
         path: first.to_owned(),
-        cause: if first.is_file() && first.components().count() > 1 {
-            "it is not executable"
+        cause: if first.exists() && first.components().count() > 1 {
+            "it is not an executable file"
         } else {
             "it was not found"
         }
