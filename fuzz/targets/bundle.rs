@@ -11,7 +11,9 @@ fuzz_target!(|bytes: &[u8]| -> Corpus {
     }
     if let Ok(inventory) = Inventory::from_bytes("kernel.co", bytes, &Options::default()) {
         summarize(&inventory);
-        inventory.kernels().for_each(|kernel| drop(demangle(&kernel.name)));
+        inventory
+            .kernels()
+            .for_each(|kernel| drop(demangle(&kernel.name)));
     }
     Corpus::Keep
 });

@@ -12,7 +12,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for name in ["journal.jsonl", "other.txt"] {
         let path = FOLDER.path().join(name);
         std::fs::write(&path, bytes).unwrap();
-        let Ok(results) = benchforge_results::read(&path) else { continue };
+        let Ok(results) = benchforge_results::read(&path) else {
+            continue;
+        };
         Comparison::new(&results, &Options::default());
         if let Ok(both) = join(["base", "new"].map(|side| (side.into(), results.clone()))) {
             Comparison::new(&both, &Options::default());
