@@ -20,7 +20,17 @@ const LEAVES: [&str; 6] = [
 
 pub fn check(suite: &Suite) {
     suite.check("cargo xtask dist", |_| archive());
-    suite.check("cargo install --path", |_| install(&["--path", "."]));
+    suite.check("cargo install --path", |_| {
+        install(&[
+            "--path",
+            ".",
+            "--locked",
+            "--target-dir",
+            &workspace::target()?.to_string_lossy(),
+        ])
+    });
+    // From nothing and with the newest dependencies, as a stranger would. In our target folder,
+    // cargo would take the checkout's crates for built.
     suite.check("cargo install --git", |_| {
         install(&[
             "--git",
@@ -75,11 +85,10 @@ fn install(source: &[&str]) -> Result<String> {
     let prefix = tempfile::tempdir()?;
     let mut install = cargo();
     install
-        .args(["install", "--quiet", "--locked"])
+        .args(["install", "--quiet"])
         .args(source)
-        .arg("--root")
-        .arg(prefix.path());
-    stdout(install.arg("--target-dir").arg(workspace::target()?), 0)?;
+        .env_remove("CARGO_TARGET_DIR");
+    stdout(install.arg("--root").arg(prefix.path()), 0)?;
     use_binaries(&prefix.path().join("bin"))
 }
 
