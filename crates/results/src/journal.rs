@@ -190,6 +190,13 @@ impl Journal {
     }
 }
 
+impl Drop for Journal {
+    fn drop(&mut self) {
+        // Closing alone would leave the lock with any child that another thread is just starting.
+        let _ = self.file.unlock();
+    }
+}
+
 fn push_line(lines: &mut Vec<u8>, line: &impl Serialize) {
     let start = lines.len();
     serde_json::to_writer(&mut *lines, line).expect("a line has only string keys");
