@@ -39,7 +39,7 @@ pub fn build(folder: &Path, build: Build) -> Result<PathBuf> {
     compiler.args([
         "-std=c++17",
         "-O2",
-        "-falign-functions=64",
+        "-falign-functions=256",
         "-falign-loops=64",
     ]);
     compiler
