@@ -5,6 +5,8 @@ use std::path::Path;
 use benchforge_compare::{Comparison, Conclusion, Finding};
 use benchforge_results::{Header, Results};
 
+use crate::output::quoted;
+
 /// With fewer rounds than this, the stopping rule has room to settle a case by itself.
 const MANY_ROUNDS: usize = 20;
 const WALL_CLOCKS: [&str; 2] = ["wall_time", "real_time"];
@@ -154,7 +156,7 @@ fn programs(sides: &[&Results]) -> Vec<String> {
         (None, Some(origin)) if origin.tool == "hyperfine" && side.cases.len() == 1 => {
             side.cases.keys().next().cloned()
         }
-        (None, Some(origin)) => origin.program.clone().map(|path| quoted(&[path])),
+        (None, Some(origin)) => origin.program.clone().map(|path| quoted([path])),
         _ => None,
     };
     match sides.iter().map(program).collect::<Option<Vec<_>>>() {
@@ -162,8 +164,4 @@ fn programs(sides: &[&Results]) -> Vec<String> {
         Some(programs) if programs.first() != programs.last() => programs,
         _ => vec!["BASE_COMMAND".into(), "NEW_COMMAND".into()],
     }
-}
-
-fn quoted(words: &[String]) -> String {
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
 }

@@ -1,5 +1,6 @@
 //! Results to stdout or a file, messages to stderr.
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -43,6 +44,27 @@ pub fn write_file(
 ) -> anyhow::Result<()> {
     benchforge_results::replace_file(path, write)
         .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Replaces the file if there is one, and else prints.
+pub fn write_or_print(
+    path: Option<&Path>,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    match path {
+        Some(path) => write_file(path, write),
+        None => print(write),
+    }
+}
+
+/// The words as they would be typed into a shell.
+pub fn quoted(words: impl IntoIterator<Item = impl Into<OsString>>) -> String {
+    benchforge_exec::Command::new(words).to_string()
+}
+
+/// `1 task`, `2 tasks`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Whether stdout should be coloured: a terminal, unless `NO_COLOR` and its kin say otherwise.

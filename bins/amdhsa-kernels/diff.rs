@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result, ensure};
+use benchforge::output::counted;
 use benchforge::verdict::Format;
 use benchforge::{Exit, output};
 use benchforge_amdhsa::{AllowList, Change, Status, demangle, diff};
 use benchforge_report::{Field, Table};
 
 use crate::input::{self, InputFlags, LaunchFlags};
-use crate::rows::{self, Row, counted, figure, target_name};
+use crate::rows::{self, Row, figure, target_name};
 
 /// Compare two builds, and exit 3 on new spills or scratch, lower occupancy, or a lost kernel or target
 ///

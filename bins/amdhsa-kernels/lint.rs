@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use benchforge::output::counted;
 use benchforge::verdict::Format;
 use benchforge::{Exit, output};
 use benchforge_amdhsa::{Finding, Form, demangle, lint};
 use benchforge_report::{Field, Table, printable};
 
 use crate::input::{self, InputFlags, LaunchFlags};
-use crate::rows::{self, Row, counted, target_name};
+use crate::rows::{self, Row, target_name};
 
 /// Find mistakes that the assembler lets through, and exit 3 if there are any
 ///

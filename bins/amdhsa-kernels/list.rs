@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
+use benchforge::output::counted;
 use benchforge::verdict::Format;
 use benchforge::{Exit, output};
 use benchforge_amdhsa::{Kernel, Limit, demangle};
@@ -16,7 +17,7 @@ use regex::Regex;
 use serde::Serialize;
 
 use crate::input::{self, InputFlags, LaunchFlags};
-use crate::rows::{self, Row, counted, figure, target_name};
+use crate::rows::{self, Row, figure, target_name};
 
 /// List every kernel's registers, LDS, scratch, spills and occupancy
 #[derive(clap::Args)]

@@ -61,10 +61,6 @@ pub fn target_name(target: &Option<Target>) -> Option<&str> {
     target.as_ref().map(Target::as_str)
 }
 
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 pub fn colored(color: anstyle::AnsiColor) -> Style {
     Style::new().fg_color(Some(color.into()))
 }

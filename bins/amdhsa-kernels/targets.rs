@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use benchforge::Exit;
+use benchforge::output::counted;
 use benchforge::verdict::Format;
 use benchforge_amdhsa::{TargetSummary, summarize};
 use benchforge_report::{Field, Table};
 
 use crate::input::{self, InputFlags, LaunchFlags};
-use crate::rows::{self, Row, counted, figure, target_name};
+use crate::rows::{self, Row, figure, target_name};
 
 /// Count kernels and bytes by target
 #[derive(clap::Args)]

@@ -46,10 +46,7 @@ pub fn run(args: &Args) -> anyhow::Result<Exit> {
         (Some(Format::Json), _) | (None, true) => Export(&results).write_json(out),
         (Some(Format::Csv), _) | (None, false) => Export(&results).write_csv(out),
     };
-    match &args.out {
-        Some(path) => output::write_file(path, write)?,
-        None => output::print(write)?,
-    }
+    output::write_or_print(args.out.as_deref(), write)?;
     verdict::warn(results.warnings.iter().chain(&results.gaps));
     Ok(input::completeness(&results))
 }

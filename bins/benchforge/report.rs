@@ -49,10 +49,7 @@ pub fn run(args: &Args) -> anyhow::Result<Exit> {
         Format::Html => report.write_html(out),
         Format::Markdown => report.write_markdown(out),
     };
-    match &args.out {
-        Some(path) => output::write_file(path, write)?,
-        None => output::print(write)?,
-    }
+    output::write_or_print(args.out.as_deref(), write)?;
     verdict::warn(&report.warnings);
     Ok(input::completeness(&results))
 }

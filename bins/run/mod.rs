@@ -104,7 +104,7 @@ impl RunFlags {
             if let Some(folder) = &options.folder {
                 output::note(format_args!(
                     "Stopped. To go on, run the same command with --resume --out {}",
-                    quoted(folder)
+                    output::quoted([folder])
                 ));
             }
             return Ok(Ran::Ended(Exit::Signal(signal)));
@@ -231,7 +231,7 @@ fn end_shard(shard: Shard, folder: &Path, results: &Results) -> Exit {
     output::note(format_args!(
         "Shard {shard} {state}. When all are, run the same command with --resume and without --shard, \
          or: benchforge compare {}",
-        quoted(folder)
+        output::quoted([folder])
     ));
     if results.failures().next().is_some() {
         Exit::Failed
@@ -250,8 +250,4 @@ fn with_advice(error: sweep::Error) -> anyhow::Error {
         sweep::Error::Results(Changed { .. }) => anyhow::anyhow!("{error}; choose another --out"),
         _ => error.into(),
     }
-}
-
-fn quoted(path: &Path) -> String {
-    benchforge_exec::Command::new([path]).to_string()
 }

@@ -15,7 +15,7 @@ use benchforge_sweep::slurm::{Event, Submission, Tasks};
 use benchforge_sweep::{Harness, Options};
 
 use super::progress::Reporter;
-use super::{RunFlags, quoted, with_advice};
+use super::{RunFlags, with_advice};
 use crate::{UsageError, output};
 
 /// Files that are gone, or are others, on a node.
@@ -120,7 +120,7 @@ impl RunFlags {
         if self.slurm.no_wait && submission.is_pending() && cancel.signal().is_none() {
             output::note(format_args!(
                 "To wait for the results, run the same command with --resume --out {} and without --no-wait",
-                quoted(folder)
+                output::quoted([folder])
             ));
             return Ok(false);
         }
@@ -170,11 +170,10 @@ impl RunFlags {
 fn report(event: &Event, reporter: &Reporter, cases: usize, shown: &mut String) {
     match *event {
         Event::Submitted { array, shards } => reporter.aside(|| {
-            let plural = if shards.len() == 1 { "" } else { "s" };
             output::note(format_args!(
-                "Submitted job array {}, of {} task{plural}",
+                "Submitted job array {}, of {}",
                 array.id,
-                shards.len()
+                output::counted(shards.len(), "task")
             ));
         }),
         Event::Found(array) => {

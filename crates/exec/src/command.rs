@@ -48,8 +48,6 @@ pub enum Output {
     Capture,
     /// Where ours goes.
     Inherit,
-    /// To our stderr, which keeps our stdout for results.
-    Stderr,
 }
 
 impl Command {

@@ -177,7 +177,6 @@ fn output(output: Output, capture: &mut Capture) -> io::Result<Stdio> {
     Ok(match output {
         Output::Capture => capture.open()?.into(),
         Output::Inherit => Stdio::inherit(),
-        Output::Stderr => io::stderr().into(),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use benchforge_results::{Journal, Measurement, Outcome, Results, Shard};
+use benchforge_results::{Journal, Measurement, Results, Shard};
 
 use crate::{Error, Progress};
 
@@ -72,7 +72,7 @@ impl Ledger {
         Ok(journal.commit()?)
     }
 
-    /// Voids what these cases have so far. The journal learns of it with their next records.
+    /// Voids what a case has so far. The journal learns of it with the next records.
     pub(crate) fn restart(&mut self, case: usize) {
         let (name, measurements) = self
             .results
@@ -84,10 +84,6 @@ impl Ledger {
             journal.restart(name);
         }
     }
-}
-
-pub(crate) fn is_failure(measurement: &Measurement) -> bool {
-    matches!(measurement.outcome, Outcome::Failed(_))
 }
 
 /// A worker's panic ends the sweep by another path, so poison needs no handling here.

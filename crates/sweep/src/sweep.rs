@@ -13,7 +13,7 @@ use indexmap::IndexMap;
 
 use crate::case::{Case, Rule};
 use crate::dispatch::Dispatcher;
-use crate::ledger::{Ledger, is_failure};
+use crate::ledger::Ledger;
 use crate::worker::{self, Shared, Worker};
 use crate::{Error, Event, Gpu, Harness, Job, Progress, identity, plan};
 
@@ -285,8 +285,9 @@ fn find_what_is_left(
                 .as_deref()
                 .is_some_and(|gpu| doubtful_gpus.contains(gpu))
         };
-        let is_void =
-            |it: &Measurement| is_failure(it) && (options.retry_failed || on_doubtful_gpu(it));
+        let is_void = |it: &Measurement| {
+            it.failure().is_some() && (options.retry_failed || on_doubtful_gpu(it))
+        };
         if ledger.results.cases[index].iter().any(is_void) {
             ledger.restart(index);
         }
@@ -321,7 +322,7 @@ fn gpus_without_success(results: &Results) -> HashSet<String> {
     let mut has_worked: IndexMap<&str, bool> = IndexMap::new();
     for measurement in results.cases.values().flatten() {
         if let Some(gpu) = &measurement.device {
-            *has_worked.entry(gpu).or_default() |= !is_failure(measurement);
+            *has_worked.entry(gpu).or_default() |= measurement.failure().is_none();
         }
     }
     let any_worked = has_worked.values().any(|&worked| worked);

@@ -9,7 +9,7 @@ use benchforge_results::{Measurement, Outcome};
 
 use crate::case::{Case, Rule};
 use crate::dispatch::{Dispatcher, Report, Task};
-use crate::ledger::{Ledger, is_failure, lock};
+use crate::ledger::{Ledger, lock};
 use crate::{Error, Event, Gpu, Harness, Job, Options, Reading, explain_failure, plan};
 
 /// What all workers of a sweep share.
@@ -351,13 +351,13 @@ impl<'a> Worker<'a> {
 
         if measurements
             .iter()
-            .any(|(_, measurement)| !is_failure(measurement))
+            .any(|(_, measurement)| measurement.failure().is_none())
         {
             self.report.any_success = true;
             self.report.trailing_failures.clear();
         }
         for (case, measurement) in measurements {
-            if is_failure(&measurement) {
+            if measurement.failure().is_some() {
                 self.report.any_failure = true;
                 if let Err(place) = self.report.trailing_failures.binary_search(&case) {
                     self.report.trailing_failures.insert(place, case);
