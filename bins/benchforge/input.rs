@@ -8,7 +8,8 @@ use anyhow::Result;
 use benchforge::advice::Sources;
 use benchforge::{Exit, UsageError, verdict};
 use benchforge_compare::{Options, commands_as_variants, join};
-use benchforge_results::{Results, read};
+use benchforge_harness::read;
+use benchforge_results::Results;
 
 /// One run or two sides, and how to judge them.
 #[derive(clap::Args)]

@@ -39,7 +39,7 @@ Examples:
   benchforge rank rdsum.json --metric cpu_time --format csv";
 
 pub fn run(args: &Args) -> anyhow::Result<Exit> {
-    let results = benchforge_results::read(&args.results)?;
+    let results = benchforge_harness::read(&args.results)?;
     let options = RankOptions {
         verdicts: input::options(&results, args.threshold, args.metric.as_slice())?,
         kernel_part: args.kernel_part.map(|part| part.get() - 1),

@@ -23,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for name in ["journal.jsonl", "other.txt"] {
         let path = FOLDER.path().join(name);
         std::fs::write(&path, bytes).unwrap();
-        let Ok(results) = benchforge_results::read(&path) else {
+        let Ok(results) = benchforge_harness::read(&path) else {
             continue;
         };
         show(&results);

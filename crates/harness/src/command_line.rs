@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use benchforge_exec::Command;
-use benchforge_results::foreign::CaseNames;
 use benchforge_results::{Program, Variant};
+
+use crate::saved::CaseNames;
 
 const SHELL: &str = "/bin/sh";
 

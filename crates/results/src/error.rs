@@ -48,7 +48,8 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
+    /// Makes the error of a failed read or write of `path`.
+    pub fn io(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Io {
             path: path.to_owned(),
             cause,
@@ -56,7 +57,7 @@ impl Error {
     }
 
     /// An error in JSON text that begins on `first_line` of its file.
-    pub(crate) fn json(path: &Path, first_line: usize, error: &serde_json::Error) -> Self {
+    pub fn json(path: &Path, first_line: usize, error: &serde_json::Error) -> Self {
         let message = error.to_string();
         let cause = message
             .rsplit_once(" at line ")
@@ -68,7 +69,8 @@ impl Error {
         )
     }
 
-    pub(crate) fn invalid(path: &Path, line: Option<usize>, cause: impl ToString) -> Self {
+    /// An error in what a file holds.
+    pub fn invalid(path: &Path, line: Option<usize>, cause: impl ToString) -> Self {
         Self::Invalid {
             path: path.to_owned(),
             line,

@@ -24,7 +24,7 @@ fn is_journal(path: &Path) -> bool {
 }
 
 /// What a folder holds, in order. A folder that does not exist holds nothing.
-pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+pub fn entries(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut paths = match fs::read_dir(folder) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
         entries => entries
@@ -48,7 +48,7 @@ pub(crate) fn journals(folder: &Path) -> Result<Vec<PathBuf>, Error> {
 }
 
 fn open(path: &Path) -> Result<Lines<'_, impl BufRead>, Error> {
-    Ok(Lines::new(path, text::open(path)?))
+    Ok(Lines::new(path, text::open_text(path)?))
 }
 
 /// The header of the run that has begun in `folder`, or of any one of its shards.

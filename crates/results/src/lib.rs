@@ -2,7 +2,6 @@
 
 mod error;
 mod folder;
-pub mod foreign;
 mod header;
 mod journal;
 mod model;
@@ -11,26 +10,35 @@ mod replace;
 mod replay;
 mod text;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use error::Error;
-pub use folder::{journal_path, read_header, read_shard};
+pub use folder::{entries, journal_path, read_header, read_shard};
 pub use header::{FORMAT_VERSION, Header, Machine, Program, Rounds, Shard, Variant};
 pub use journal::{Journal, lock};
 pub use model::{Direction, Failure, Measurement, Metric, Origin, Outcome, Results, Value, median};
+pub use record::Number;
 pub use replace::replace_file;
+pub use text::open_text;
 
-/// Reads a results folder, one journal, a file of [another tool](foreign), or a folder of those.
+/// Whether `path` is a journal, or a folder that holds one.
+pub fn is_run(path: &Path) -> Result<bool, Error> {
+    Ok(!journals_at(path)?.is_empty())
+}
+
+/// Reads a results folder with all its shards, or one journal.
 pub fn read(path: impl AsRef<Path>) -> Result<Results, Error> {
     let path = path.as_ref();
-    if !path.metadata().map_err(Error::io(path))?.is_dir() {
-        return match path.extension() {
-            Some(ending) if ending == "jsonl" => folder::read_journals(path, &[path.to_owned()]),
-            _ => foreign::read_file(path),
-        };
-    }
-    match folder::journals(path)?.as_slice() {
-        [] => foreign::read_folder(path),
+    match journals_at(path)?.as_slice() {
+        [] => Err(Error::invalid(path, None, "holds no run of benchforge")),
         journals => folder::read_journals(path, journals),
     }
+}
+
+fn journals_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    if path.metadata().map_err(Error::io(path))?.is_dir() {
+        return folder::journals(path);
+    }
+    let is_journal = path.extension().is_some_and(|ending| ending == "jsonl");
+    Ok(Vec::from_iter(is_journal.then(|| path.to_owned())))
 }

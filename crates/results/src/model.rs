@@ -86,7 +86,8 @@ impl Results {
         })
     }
 
-    pub(crate) fn add_machine(&mut self, machine: Machine) {
+    /// Adds a machine, unless it is known.
+    pub fn add_machine(&mut self, machine: Machine) {
         if !self.machines.contains(&machine) {
             self.machines.push(machine);
         }

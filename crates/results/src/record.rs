@@ -118,7 +118,7 @@ impl std::ops::Deref for Text<'_> {
 
 /// A number, or one in a string: JSON has no other way to say `NaN` or `inf`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Number(pub f64);
+pub struct Number(pub f64);
 
 impl Serialize for Number {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

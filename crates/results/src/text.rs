@@ -10,7 +10,8 @@ use crate::Error;
 
 pub(crate) const BUFFER: usize = 1 << 16;
 
-pub(crate) fn open(path: &Path) -> Result<impl BufRead + use<>, Error> {
+/// Opens a file as UTF-8, whether it was saved so or with the byte order mark of UTF-8 or UTF-16.
+pub fn open_text(path: &Path) -> Result<impl BufRead + use<>, Error> {
     let file = File::open(path).map_err(Error::io(path))?;
     let text = DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use benchforge_compare::{Comparison, Options, join};
+use benchforge_harness::read;
 use benchforge_report::Report;
-use benchforge_results::read;
 use serde_json::json;
 
 use super::Bench;
@@ -46,7 +46,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
             peer,
         )?;
         if cases != 2_000 {
-            bench.call("`results::read`", &input, || Ok(read(&files[0])?))?;
+            bench.call("`harness::read`", &input, || Ok(read(&files[0])?))?;
             bench.processes("`rank`", &input, benchforge(&["rank"], &files[..1]), None)?;
             bench.processes(
                 "`export`",

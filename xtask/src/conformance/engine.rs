@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use benchforge_results::{Outcome, Results, read};
+use benchforge_harness::read;
+use benchforge_results::{Outcome, Results};
 
 use super::Suite;
 use crate::workspace::{self, installed, stdout, tool};

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::iter;
 
-use benchforge_results::foreign::CaseNames;
 use benchforge_results::{Direction, Metric, Value};
+
+use crate::saved::CaseNames;
 
 const TIME: &str = "us";
 /// The first column that describes the run and not the problem, if it precedes the metrics.

@@ -8,12 +8,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use benchforge_commands::{Command, Dialect, Problem};
 use benchforge_exec as exec;
-use benchforge_results::foreign::GPU_TIME;
-use benchforge_results::foreign::boo::NOTHING_RECORDED;
 use benchforge_results::{Direction, Failure, Measurement, Metric, Outcome, Value, Variant};
 use benchforge_sweep::{Harness, Job, Reading};
 use benchforge_timing_args::Policy;
 
+use super::boo::saved::NOTHING_RECORDED;
+use super::output::GPU_TIME;
 use super::{Entry, Workload, boo, miopen};
 
 /// The iterations of a trial. MIOpenDriver leaves the first, which is slow, out of its mean.

@@ -3,10 +3,12 @@
 //! An [`Interpreter`] turns lines into entries, a [`Workload`] counts the distinct problems among
 //! them, and [`Drivers`] has a sweep time each.
 
-mod boo;
+pub mod boo;
 mod harness;
-mod miopen;
+pub mod miopen;
+mod output;
 mod workload;
 
 pub use harness::{Drivers, guess_dialect};
+pub use output::GPU_TIME;
 pub use workload::{Entry, Interpreter, LineError, Target, Workload};

@@ -2,6 +2,7 @@
 
 mod filter;
 mod list;
+pub mod saved;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -11,9 +12,10 @@ use std::{fs, io};
 
 use benchforge_exec::{self as exec, Command, Runner};
 use benchforge_results::Variant;
-use benchforge_results::foreign::{CaseNames, google_benchmark};
 use benchforge_sweep::{Harness, Job, Reading, explain_failure};
 use indexmap::IndexMap;
+
+use crate::saved::CaseNames;
 
 /// Long enough for the clock, and short because more processes beat longer ones.
 pub const DEFAULT_MIN_TIME: Duration = Duration::from_millis(10);
@@ -193,7 +195,7 @@ impl Harness for GoogleBenchmark {
                 // It spoils a whole file, whose process failed for a cause that is yet to be found.
                 json.extend(b"]}");
             }
-            let parsed = google_benchmark::read(&path, &String::from_utf8_lossy(&json));
+            let parsed = saved::read(&path, &String::from_utf8_lossy(&json));
             parsed.inspect_err(|error| tracing::info!("{error}")).ok()
         };
         let mut outcomes: HashMap<_, _> = outcomes()

@@ -2,12 +2,13 @@
 
 use benchforge_commands::case_file::matrix_name;
 use benchforge_results::Measurement;
-use benchforge_results::foreign::rocsparse::Timing;
 use benchforge_sweep::Reading;
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
+
+use super::saved::Timing;
 
 /// What a merged file needs of a measurement, beyond its values.
 #[derive(Default, Serialize, Deserialize)]

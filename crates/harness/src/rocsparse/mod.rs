@@ -2,6 +2,7 @@
 
 mod job_file;
 mod merge;
+pub(crate) mod saved;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
@@ -11,13 +12,14 @@ use std::{fs, io};
 
 use benchforge_commands::case_file::{Command, Part, Sweep};
 use benchforge_exec::{self as exec, Input, Output, Status};
-use benchforge_results::foreign::rocsparse::{case_name, tell_apart};
 use benchforge_results::{Outcome, Variant};
 use benchforge_sweep::{Harness, Job, Reading};
 use tempfile::TempDir;
 
 use job_file::{Detail, JobFile};
+
 pub use merge::Merged;
+use saved::{case_name, tell_apart};
 
 /// With more Y options, `rocsparse-bench` crashes once it has measured everything.
 pub const MAX_Y_OPTIONS: usize = 2;

@@ -3,8 +3,8 @@
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
+use benchforge_harness::drivers::boo::{parse_csv, parse_verbose};
 use benchforge_results::Outcome;
-use benchforge_results::foreign::boo::{parse_csv, parse_verbose};
 use serde_json::Value;
 
 use super::{Suite, cases, corpus};

@@ -159,7 +159,7 @@ fn lnt(_: &Suite) -> Result<String> {
     python.args(["-c", include_str!("lnt_reports.py")]);
     stdout(python.current_dir(&scratch), 0)?;
     let outcomes = |name| -> Result<Vec<_>> {
-        let cases = benchforge_results::read(scratch.path().join(name))?
+        let cases = benchforge_harness::read(scratch.path().join(name))?
             .cases
             .into_iter();
         Ok(cases

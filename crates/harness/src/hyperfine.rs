@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
+use benchforge_results::{Direction, Error, Metric, Number, Outcome, Value};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::json::{Document, Format};
-use super::{CaseNames, Parsed};
-use crate::record::Number;
-use crate::{Direction, Error, Metric, Outcome, Value};
+use crate::saved::json::{Document, Format};
+use crate::saved::{CaseNames, Parsed};
 
-pub(super) const FORMAT: Format = Format {
+pub(crate) const FORMAT: Format = Format {
     tool: "hyperfine",
     list: "results",
     item_key: "command",

@@ -1,16 +1,15 @@
 //! LNT's reports. A report is one process, however its samples are spread over its entries.
 
+use benchforge_results::{Direction, Error, Machine, Metric, Number, Outcome, Value};
 use indexmap::{IndexMap, IndexSet};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::Parsed;
-use super::json::{Document, Format};
-use crate::record::Number;
-use crate::{Direction, Error, Machine, Metric, Outcome, Value};
+use crate::saved::Parsed;
+use crate::saved::json::{Document, Format};
 
 /// Version 2, and a run as the server's API returns it.
-pub(super) const FORMAT: Format = Format {
+pub(crate) const FORMAT: Format = Format {
     tool: "lnt",
     list: "tests",
     item_key: "name",
@@ -18,7 +17,7 @@ pub(super) const FORMAT: Format = Format {
 };
 
 /// Version 1, which `lnt runtest test-suite` writes.
-pub(super) const FIRST_FORMAT: Format = Format {
+pub(crate) const FIRST_FORMAT: Format = Format {
     tool: "lnt",
     list: "Tests",
     item_key: "Name",

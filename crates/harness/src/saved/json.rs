@@ -7,17 +7,18 @@ use std::io::{BufRead, Read};
 use std::mem;
 use std::path::Path;
 
+use benchforge_results::Error;
 use rustc_hash::FxHashMap;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 
-use super::Parsed;
+use super::parsed::Parsed;
 use super::repair::repair;
-use crate::Error;
-use crate::text::BUFFER;
+
+const BUFFER: usize = 1 << 16;
 
 /// A kind of JSON file that [`read`](crate::read) understands.
-pub(super) struct Format {
+pub(crate) struct Format {
     pub tool: &'static str,
     /// The key of its list, at the top level.
     pub list: &'static str,
@@ -26,7 +27,7 @@ pub(super) struct Format {
     pub read: fn(&mut Document) -> Result<Parsed, Error>,
 }
 
-pub(super) struct Document<'a> {
+pub(crate) struct Document<'a> {
     path: &'a Path,
     rest: Box<dyn BufRead + 'a>,
     window: String,

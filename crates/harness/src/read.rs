@@ -1,74 +1,39 @@
-//! The result files of other tools. Times are converted to seconds.
+//! Reading any results: a run of benchforge, or what another tool saved.
 
-pub mod boo;
-mod driver;
-pub mod google_benchmark;
-mod hyperfine;
-mod json;
-mod lnt;
-pub mod miopen;
-mod repair;
-pub mod rocsparse;
-
-use std::borrow::Cow;
 use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use benchforge_results::{Error, Machine, Measurement, Origin, Results, entries, open_text};
 
-pub use driver::GPU_TIME;
-
-use crate::{Error, Machine, Measurement, Origin, Outcome, Results, folder, text};
-
-/// A kind of text file that [`read`](crate::read) understands.
-struct Format {
-    tool: &'static str,
-    recognises: fn(&str) -> bool,
-    read: fn(&Path, &str) -> Result<Parsed, Error>,
-}
+use crate::saved::{Format, Parsed, json};
+use crate::{drivers, google_benchmark, hyperfine, lnt, rocsparse};
 
 /// The first format that recognises a file reads it.
-const FORMATS: &[Format] = &[boo::CSV_FORMAT, miopen::FORMAT];
+const FORMATS: &[Format] = &[
+    drivers::boo::saved::CSV_FORMAT,
+    drivers::miopen::saved::FORMAT,
+];
 const JSON_FORMATS: &[json::Format] = &[
-    google_benchmark::FORMAT,
+    google_benchmark::saved::FORMAT,
     hyperfine::FORMAT,
-    rocsparse::FORMAT,
-    lnt::FORMAT,
-    lnt::FIRST_FORMAT,
+    rocsparse::saved::FORMAT,
+    lnt::saved::FORMAT,
+    lnt::saved::FIRST_FORMAT,
 ];
 
-/// What one file holds.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct Parsed {
-    /// What it says about the machine.
-    pub machine: Machine,
-    /// The program that was measured, where it names one.
-    pub program: Option<String>,
-    /// Each case's name and outcome. A name that repeats was measured by several processes.
-    pub cases: Vec<(String, Outcome)>,
-}
-
-/// Tells apart the cases of one program or file that share a name.
-#[derive(Debug, Default)]
-pub struct CaseNames<'a>(FxHashMap<&'a str, usize>);
-
-impl<'a> CaseNames<'a> {
-    /// `name` the first time, then `name #2` and so on.
-    pub fn next(&mut self, name: &'a str) -> Cow<'a, str> {
-        match *self
-            .0
-            .entry(name)
-            .and_modify(|count| *count += 1)
-            .or_insert(1)
-        {
-            1 => name.into(),
-            count => format!("{name} #{count}").into(),
-        }
+/// Reads a results folder, one journal, a file of another tool, or a folder of those.
+pub fn read(path: impl AsRef<Path>) -> Result<Results, Error> {
+    let path = path.as_ref();
+    if benchforge_results::is_run(path)? {
+        benchforge_results::read(path)
+    } else if path.is_dir() {
+        read_folder(path)
+    } else {
+        read_file(path)
     }
 }
 
-pub(crate) fn read_file(path: &Path) -> Result<Results, Error> {
+fn read_file(path: &Path) -> Result<Results, Error> {
     let mut reader = Reader::new(path);
     if !reader.add(path)? {
         return Err(unknown_format(path));
@@ -77,10 +42,10 @@ pub(crate) fn read_file(path: &Path) -> Result<Results, Error> {
 }
 
 /// Reads each file of a folder as one more process.
-pub(crate) fn read_folder(folder: &Path) -> Result<Results, Error> {
+fn read_folder(folder: &Path) -> Result<Results, Error> {
     let mut reader = Reader::new(folder);
     let mut unread: Vec<PathBuf> = Vec::new();
-    for path in folder::entries(folder)? {
+    for path in entries(folder)? {
         let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
         let may_be_results = ["json", "csv", "txt", "log", "out"]
             .iter()
@@ -123,7 +88,7 @@ fn unknown_format(path: &Path) -> Error {
 
 /// The tool that wrote a file and what it holds, unless no format recognises it.
 fn parse(path: &Path) -> Result<Option<(&'static str, Parsed)>, Error> {
-    let mut rest = text::open(path)?;
+    let mut rest = open_text(path)?;
     let mut bytes = Vec::new();
     rest.read_until(b'{', &mut bytes).map_err(Error::io(path))?;
     if bytes.trim_ascii() != b"{" {

@@ -1,8 +1,9 @@
 //! The text that BOO prints as it goes.
 
-use super::{INCOMPLETE, NOTHING_RECORDED, Row, UNKNOWN_OP};
-use crate::Outcome;
-use crate::foreign::driver::{parse_time, timed};
+use benchforge_results::Outcome;
+
+use super::saved::{INCOMPLETE, NOTHING_RECORDED, Row, UNKNOWN_OP};
+use crate::drivers::output::{parse_time, timed};
 
 /// The lines that begin as a command's does, and the failures that they report.
 const FAILURES: [(&str, &str); 3] = [

@@ -3,17 +3,16 @@
 use std::fmt;
 use std::path::Path;
 
+use benchforge_results::{Direction, Error, Machine, Metric, Number, Outcome, Value};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::json::{Document, Format};
-use super::{CaseNames, Parsed};
-use crate::record::Number;
-use crate::{Direction, Error, Machine, Metric, Outcome, Value};
+use crate::saved::json::{Document, Format};
+use crate::saved::{CaseNames, Parsed};
 
-pub(super) const FORMAT: Format = Format {
+pub(crate) const FORMAT: Format = Format {
     tool: "google-benchmark",
     list: "benchmarks",
     item_key: "name",

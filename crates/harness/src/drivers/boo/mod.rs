@@ -1,5 +1,12 @@
 //! Starting BOO on a batch of commands, and reading how each went.
 
+pub(crate) mod saved;
+mod verbose;
+
+use saved::LAUNCH_FAILED;
+pub use saved::{Row, parse_csv};
+pub use verbose::parse_verbose;
+
 use std::collections::HashMap;
 use std::path::Path;
 use std::{fs, io};
@@ -7,7 +14,6 @@ use std::{fs, io};
 use benchforge_commands::Command;
 use benchforge_exec as exec;
 use benchforge_results::Outcome;
-use benchforge_results::foreign::boo::{LAUNCH_FAILED, Row, parse_csv, parse_verbose};
 use benchforge_sweep::Reading;
 
 const CSV_FILE: &str = "times.csv";

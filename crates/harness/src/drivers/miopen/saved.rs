@@ -1,10 +1,11 @@
 //! What MIOpenDriver prints, for one run or for several in one file.
 
-use super::driver::{name_case, parse_time, timed};
-use super::{Format, Parsed};
-use crate::Outcome;
+use benchforge_results::Outcome;
 
-pub(super) const FORMAT: Format = Format {
+use crate::drivers::output::{name_case, parse_time, timed};
+use crate::saved::{Format, Parsed};
+
+pub(crate) const FORMAT: Format = Format {
     tool: "miopen",
     recognises: |text| {
         runs(text)
@@ -78,7 +79,7 @@ impl<'a> Run<'a> {
         run
     }
 
-    /// The [GPU time](super::GPU_TIME) of all passes together, or why there is none.
+    /// The [GPU time](crate::drivers::GPU_TIME) of all passes together, or why there is none.
     pub fn outcome(&self) -> Outcome {
         match self.failure {
             Some(line) => Outcome::failed(format!("{line:.200}")),

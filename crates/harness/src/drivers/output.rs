@@ -3,9 +3,8 @@
 use std::sync::{Arc, LazyLock};
 
 use benchforge_commands::{Command, Dialect};
+use benchforge_results::{Direction, Metric, Outcome, Value};
 use benchforge_timing_args::Flags;
-
-use crate::{Direction, Metric, Outcome, Value};
 
 /// The GPU time of one launch of a driver's command, in seconds.
 pub static GPU_TIME: LazyLock<Arc<Metric>> =

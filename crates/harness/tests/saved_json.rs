@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use benchforge_results::{Error, Outcome, Results, read};
+use benchforge_harness::read;
+use benchforge_results::{Error, Outcome, Results};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

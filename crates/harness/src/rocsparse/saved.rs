@@ -4,18 +4,17 @@ use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::sync::{Arc, LazyLock};
 
+use benchforge_results::{Direction, Error, Machine, Metric, Number, Outcome, Value};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::Deserialize;
 
-use super::json::{Document, Format};
-use super::{CaseNames, Parsed};
-use crate::record::Number;
-use crate::{Direction, Error, Machine, Metric, Outcome, Value};
+use crate::saved::json::{Document, Format};
+use crate::saved::{CaseNames, Parsed};
 
 /// Paths that agree in this many last parts are named in full.
 const MAX_DEPTH: usize = 16;
 
-pub(super) const FORMAT: Format = Format {
+pub(crate) const FORMAT: Format = Format {
     tool: "rocsparse-bench",
     list: "results",
     item_key: "cmdline",

@@ -2,9 +2,9 @@
 
 use std::fs;
 
+use benchforge_harness::drivers::boo::{parse_csv, parse_verbose};
+use benchforge_harness::drivers::miopen::Run;
 use benchforge_results::Outcome;
-use benchforge_results::foreign::boo::{parse_csv, parse_verbose};
-use benchforge_results::foreign::miopen::Run;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -27,7 +27,7 @@ fn describe(outcome: &Outcome) -> String {
 fn read(text: &str) -> Result<Vec<String>, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, text).unwrap();
-    let results = benchforge_results::read(&file)
+    let results = benchforge_harness::read(&file)
         .map_err(|error| error.to_string().replace(file.path().to_str().unwrap(), ""))?;
     let cases = results.cases.iter().map(|(name, measurements)| {
         let outcomes: Vec<_> = measurements

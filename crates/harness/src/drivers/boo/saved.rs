@@ -1,16 +1,13 @@
 //! What IREE Turbine's BOO driver writes: its `--csv` file and its `--verbose` text.
 
-mod verbose;
-
 use std::path::Path;
 
-use super::driver::{name_case, parse_time, timed};
-use super::{CaseNames, Format, Parsed};
-use crate::{Error, Outcome};
+use benchforge_results::{Error, Outcome};
 
-pub use verbose::parse_verbose;
+use crate::drivers::output::{name_case, parse_time, timed};
+use crate::saved::{CaseNames, Format, Parsed};
 
-pub(super) const CSV_FORMAT: Format = Format {
+pub(crate) const CSV_FORMAT: Format = Format {
     tool: "boo",
     recognises: |text| find_header(text).is_some(),
     read: |path, text| parse_csv(path, text).map(cases),
@@ -26,7 +23,7 @@ pub struct Row {
     pub arguments: String,
     /// The backend's name.
     pub backend: String,
-    /// The [GPU time](super::GPU_TIME) of a launch, no value if it was untimed, or a failure.
+    /// The [GPU time](crate::drivers::GPU_TIME) of a launch, no value if it was untimed, or a failure.
     pub outcome: Outcome,
     /// Whether the time is too small, because it was divided by launches that were not recorded.
     pub is_partial: bool,
@@ -158,7 +155,7 @@ pub const LAUNCH_FAILED: &str = "BOO could not run it";
 /// The failure of a command for which the profiler kept no kernel.
 pub const NOTHING_RECORDED: &str = "failed to collect timing info";
 /// The failure of a command for which the profiler kept only some launches.
-const INCOMPLETE: &str = "incomplete profiling data";
+pub(super) const INCOMPLETE: &str = "incomplete profiling data";
 
 impl Backend<'_> {
     fn outcome(

@@ -1,9 +1,12 @@
 //! Starting MIOpenDriver, one command a process, and reading how it went.
 
+pub(crate) mod saved;
+
+pub use saved::Run;
+
 use benchforge_commands::Command;
 use benchforge_exec as exec;
 use benchforge_results::Outcome;
-use benchforge_results::foreign::miopen::Run;
 use benchforge_sweep::Reading;
 
 pub(super) fn prepare(process: &mut exec::Command, command: &Command) {

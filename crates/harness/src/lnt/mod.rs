@@ -1,0 +1,3 @@
+//! LLVM's LNT.
+
+pub(crate) mod saved;

@@ -1,0 +1,8 @@
+//! What the readers of other tools' files share. Times are converted to seconds.
+
+pub(crate) mod json;
+mod parsed;
+mod repair;
+
+pub(crate) use parsed::Format;
+pub use parsed::{CaseNames, Parsed};
