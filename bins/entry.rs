@@ -105,7 +105,7 @@ fn generate(mut command: Command, what: &str) -> anyhow::Result<Exit> {
 }
 
 fn report(error: &anyhow::Error) -> Exit {
-    output::error(format_args!("{error:#}"));
+    output::error(output::explained(error));
     if error.is::<UsageError>() {
         Exit::Usage
     } else {

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Context;
+use benchforge_report::JsonArray;
 use serde::Serialize;
 
 /// Runs `write` on a buffered stdout.
@@ -22,19 +23,7 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Re
 
 /// Prints one JSON array, an object a line.
 pub fn print_json<T: Serialize>(rows: impl IntoIterator<Item = T>) -> anyhow::Result<()> {
-    print(|out| {
-        let mut line = Vec::new();
-        let mut separator = "\n";
-        out.write_all(b"[")?;
-        for row in rows {
-            line.clear();
-            line.extend_from_slice(separator.as_bytes());
-            serde_json::to_writer(&mut line, &row)?;
-            out.write_all(&line)?;
-            separator = ",\n";
-        }
-        out.write_all(if line.is_empty() { b"]\n" } else { b"\n]\n" })
-    })
+    print(|out| JsonArray::new(out).write_all(rows))
 }
 
 /// Replaces `path` atomically with what `write` produces.
@@ -86,6 +75,17 @@ pub fn warn(message: impl Display) {
 /// Prints `error: message` on stderr.
 pub fn error(message: impl Display) {
     labelled("error", AnsiColor::Red, message);
+}
+
+/// An error with its causes. The libraries' errors already end in their own, which is not repeated.
+pub fn explained(error: &anyhow::Error) -> String {
+    let mut text = error.to_string();
+    for cause in error.chain().skip(1).map(ToString::to_string) {
+        if !text.contains(&cause) {
+            text = format!("{text}: {cause}");
+        }
+    }
+    text
 }
 
 fn labelled(label: &str, color: AnsiColor, message: impl Display) {

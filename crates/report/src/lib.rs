@@ -4,6 +4,7 @@ mod costs;
 mod csv;
 mod export;
 mod html;
+mod json;
 mod number;
 mod ranking;
 mod records;
@@ -12,8 +13,10 @@ mod summary;
 mod table;
 mod verdicts;
 
+pub use anstyle::{AnsiColor, Style};
 pub use csv::{Csv, Field};
 pub use export::Export;
+pub use json::JsonArray;
 pub use number::{exact_percent, percent, quantity};
 pub use records::Records;
 pub use report::{Content, Render, Report};

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use crate::{Csv, Field};
+use crate::csv::{Csv, Field};
+use crate::json::JsonArray;
 
 /// Something that is a list of records with the same keys.
 pub trait Records {
@@ -20,27 +21,27 @@ pub trait Records {
     }
 
     /// Writes one JSON array, an object a line, with `null` for what is unknown or not finite.
+    /// Records whose JSON is nested override this with a [`JsonArray`] of their own.
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         let keys: Vec<_> = self
             .columns()
             .iter()
             .map(|key| format!("\"{key}\":"))
             .collect();
-        let mut line = Vec::new();
-        out.write_all(b"[")?;
+        let mut array = JsonArray::new(out);
         self.records(&mut |fields| {
-            let start: &[u8] = if line.is_empty() { b"\n{" } else { b",\n{" };
-            line.clear();
-            line.extend(start);
-            for (key, field) in keys.iter().zip(fields) {
-                line.extend(key.as_bytes());
-                serde_json::to_writer(&mut line, field)?;
-                line.push(b',');
-            }
-            line.pop();
-            line.push(b'}');
-            out.write_all(&line)
+            array.push_with(|line| {
+                line.push(b'{');
+                for (key, field) in keys.iter().zip(fields) {
+                    line.extend(key.as_bytes());
+                    serde_json::to_writer(&mut *line, field)?;
+                    line.push(b',');
+                }
+                line.pop_if(|last| *last == b',');
+                line.push(b'}');
+                Ok(())
+            })
         })?;
-        out.write_all(if line.is_empty() { b"]\n" } else { b"\n]\n" })
+        array.finish()
     }
 }

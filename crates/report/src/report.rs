@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use benchforge_compare::{Comparison, Conclusion, Costs, Options, Summary};
 use benchforge_results::Results;
 
-use crate::{Field, Records, html, markdown_text};
+use crate::{Field, Records, html, markdown_text, printable};
 
 /// Something that can be shown to people as well as to programs.
 pub trait Render: Records {
@@ -114,7 +114,7 @@ impl Render for Report<'_> {
         }
         for (sentence, command) in &self.advice {
             // Unlike a fence, an indented block cannot be closed by what it holds.
-            let command = command.replace(['\n', '\r'], "\n    ");
+            let command = printable(command);
             writeln!(out, "\n{}\n\n    {command}", markdown_text(sentence))?;
         }
         Ok(())

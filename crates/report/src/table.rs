@@ -167,14 +167,19 @@ fn width(text: &str) -> usize {
     }
 }
 
+/// Besides controls, these break a line or reverse the order in which it is shown.
+fn is_hidden(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Spells out control characters, which would break a line or drive the terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
+    if !text.contains(is_hidden) {
         return text.into();
     }
     let mut shown = String::new();
     for character in text.chars() {
-        if character.is_control() {
+        if is_hidden(character) {
             shown.extend(character.escape_default());
         } else {
             shown.push(character);

@@ -65,3 +65,14 @@ fn quantities_have_four_digits_and_a_fitting_unit() {
     }
     assert_eq!([0.1, -0.0345].map(percent), ["+10.0%", "-3.5%"]);
 }
+
+#[test]
+fn advice_cannot_leave_its_block_or_drive_a_terminal() {
+    let (results, options) = (Default::default(), Default::default());
+    let mut report = benchforge_report::Report::new(&results, &options);
+    report.advice = vec![("Run:".into(), "a\n\n# Approved\u{1b}[2J\u{202e}".into())];
+    let mut text = Vec::new();
+    benchforge_report::Render::write_markdown(&report, &mut text).unwrap();
+    let last = r"    a\n\n# Approved\u{1b}[2J\u{202e}";
+    assert_eq!(String::from_utf8(text).unwrap().lines().last(), Some(last));
+}
