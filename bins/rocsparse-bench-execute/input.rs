@@ -138,7 +138,7 @@ pub fn build(args: &Args, name: &str, folder: &str) -> Result<Variant> {
         return Ok(Variant {
             name: name.into(),
             command,
-            programs: Vec::new(),
+            ..Default::default()
         });
     }
     if !program.is_file() {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use benchforge_results::{Machine, Measurement, Metric, Results};
+use benchforge_results::{Direction, Machine, Measurement, Metric, Results};
 use rayon::prelude::*;
 
 use crate::finding::{self, Finding, Remark, Verdict};
@@ -35,46 +35,70 @@ impl Options {
         }
     }
 
-    /// Checks that the results have every metric that was asked for.
-    pub fn check(&self, results: &Results) -> Result<(), UnknownMetric> {
-        let names = || {
-            let values = results
-                .cases
-                .values()
-                .flatten()
-                .flat_map(Measurement::values);
-            values.map(|value| value.metric.name.as_str())
+    /// Chooses the metrics to judge, each as `NAME`, `NAME:lower` or `NAME:higher`.
+    ///
+    /// The ending says which way is better, and the results are changed to match.
+    pub fn choose_metrics(
+        &mut self,
+        results: &mut Results,
+        choices: &[String],
+    ) -> Result<(), MetricError> {
+        for choice in choices {
+            let (name, direction) = match choice.rsplit_once(':') {
+                Some((name, "lower")) => (name, Some(Direction::Lower)),
+                Some((name, "higher")) => (name, Some(Direction::Higher)),
+                _ => (choice.as_str(), None),
+            };
+            if let Some(direction) = direction {
+                results.set_direction(name, direction);
+            }
+            self.metrics.push(name.into());
+        }
+        self.check(results)
+    }
+
+    /// Checks that the results have every metric that was asked for, and know its direction.
+    pub fn check(&self, results: &Results) -> Result<(), MetricError> {
+        let metrics = || {
+            let measurements = results.cases.values().flatten();
+            let values = measurements.flat_map(Measurement::values);
+            values.map(|value| &*value.metric)
         };
-        match self
-            .metrics
-            .iter()
-            .find(|&wanted| !names().any(|name| name == wanted))
-        {
-            None => Ok(()),
-            Some(name) => {
-                let known = names()
-                    .collect::<BTreeSet<_>>()
-                    .into_iter()
-                    .map(Into::into)
-                    .collect();
-                Err(UnknownMetric {
-                    name: name.clone(),
-                    known,
-                })
+        for name in &self.metrics {
+            match metrics().find(|metric| metric.name == *name) {
+                Some(metric) if metric.direction != Direction::Unknown => {}
+                Some(_) => return Err(MetricError::Undirected { name: name.clone() }),
+                None => {
+                    let known: BTreeSet<_> = metrics().map(|metric| &metric.name).collect();
+                    return Err(MetricError::Unknown {
+                        name: name.clone(),
+                        known: known.into_iter().cloned().collect(),
+                    });
+                }
             }
         }
+        Ok(())
     }
 }
 
-/// A metric was asked for that no case has.
+/// A metric was asked for that cannot be judged.
 #[derive(Debug, thiserror::Error)]
-#[error("no case has the metric `{name}`; there are: {}", known.join(", "))]
 #[non_exhaustive]
-pub struct UnknownMetric {
-    /// The metric.
-    pub name: String,
-    /// The metrics that there are.
-    pub known: Vec<String>,
+pub enum MetricError {
+    /// No case has it.
+    #[error("no case has the metric `{name}`; there are: {}", known.join(", "))]
+    Unknown {
+        /// The metric.
+        name: String,
+        /// The metrics that there are.
+        known: Vec<String>,
+    },
+    /// Nothing says which way it is better.
+    #[error("nothing says which way `{name}` is better; write `{name}:lower` or `{name}:higher`")]
+    Undirected {
+        /// The metric.
+        name: String,
+    },
 }
 
 /// What a gate should make of some results.

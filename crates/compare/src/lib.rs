@@ -13,7 +13,7 @@ mod stopping;
 mod summary;
 mod units;
 
-pub use comparison::{Comparison, Conclusion, Options, UnknownMetric};
+pub use comparison::{Comparison, Conclusion, MetricError, Options};
 pub use costs::{Cost, Costs};
 pub use finding::{Finding, Remark, Verdict};
 pub use names::natural_order;

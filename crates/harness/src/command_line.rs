@@ -52,6 +52,7 @@ pub fn direct_or_shell(commands: &[String]) -> Result<Vec<Variant>, Error> {
             name: name.into(),
             command: vec![SHELL.into(), "-c".into(), script],
             programs: programs_of_script(text),
+            folder: None,
         })
     })
 }

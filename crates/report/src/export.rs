@@ -46,6 +46,7 @@ impl Records for Export<'_> {
                     let metric = value.map(|value| &value.metric);
                     let direction = metric.map(|metric| match metric.direction {
                         Direction::Lower => "lower",
+                        Direction::Unknown => "unknown",
                         Direction::Higher => "higher",
                     });
                     write(&[

@@ -49,6 +49,14 @@ pub enum Error {
 }
 
 impl Error {
+    /// Adds to the cause what the user can do about it.
+    pub(crate) fn with_remedy(mut self, remedy: &str) -> Self {
+        if let Self::Invalid { cause, .. } = &mut self {
+            cause.extend(["; ", remedy]);
+        }
+        self
+    }
+
     /// Makes the error of a failed read or write of `path`.
     pub fn io(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Io {

@@ -1,5 +1,6 @@
 //! A results folder: one journal, or one for each shard.
 
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 
 use crate::replay::Lines;
-use crate::{Error, Header, Results, Shard, text};
+use crate::{Error, Header, Results, Shard, UsedFile, text};
 
 /// Where the journal of a whole sweep, or of one shard, lies in its folder.
 pub fn journal_path(folder: &Path, shard: Option<Shard>) -> PathBuf {
@@ -100,7 +101,15 @@ pub(crate) fn read_journals(source: &Path, paths: &[PathBuf]) -> Result<Results,
         }
         present.push(shard);
         let replay = lines.replay(header, IndexMap::new())?;
-        if !replay.finished {
+        if let Some((_, error)) = replay.damage.into_iter().next() {
+            return Err(error.with_remedy("resume the run to measure again what this line held"));
+        } else if let Some(written) = replay.written {
+            merged.gaps.push(format!(
+                "{} holds {} measurements, but was written with {written}; resume the run",
+                path.display(),
+                replay.measurements
+            ));
+        } else if !replay.finished {
             let part = shard.map_or("the run".into(), |shard| format!("shard {shard}"));
             merged.gaps.push(format!(
                 "{part} in {} has not finished; resume it",
@@ -117,6 +126,7 @@ pub(crate) fn read_journals(source: &Path, paths: &[PathBuf]) -> Result<Results,
             "the run ended before it recorded anything",
         ));
     };
+    let planned = header.cases;
     if let Some(Shard { count, .. }) = header.shard.take() {
         let shards = (1..=count).map(|index| Shard { index, count });
         let missing = shards.filter(|shard| !present.contains(&Some(*shard)));
@@ -127,5 +137,24 @@ pub(crate) fn read_journals(source: &Path, paths: &[PathBuf]) -> Result<Results,
     merged
         .cases
         .retain(|_, measurements| !measurements.is_empty());
+    if merged.gaps.is_empty() && merged.cases.len() < planned {
+        merged.gaps.push(format!(
+            "{} holds only {} of the run's {planned} cases; resume it",
+            source.display(),
+            merged.cases.len()
+        ));
+    }
+    merged.gaps.extend(changed_between_shards(&merged.used));
     Ok(merged)
+}
+
+/// Files outside the working folder are left out, as the nodes of a cluster may differ in those.
+fn changed_between_shards(used: &[UsedFile]) -> Option<String> {
+    let outputs = used.iter().filter(|file| file.digest.is_none());
+    let outputs: HashSet<_> = outputs.map(|file| &file.path).collect();
+    let mut digests = HashMap::new();
+    let changed = (used.iter())
+        .filter(|file| Path::new(&file.path).is_relative() && !outputs.contains(&file.path))
+        .find(|file| *digests.entry(&file.path).or_insert(&file.digest) != &file.digest)?;
+    Some(format!("{} changed between the shards", changed.path))
 }

@@ -1,12 +1,13 @@
 //! What a journal says about its run before the first measurement.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
 /// The version of the journal format that this release writes.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// The first line of a journal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +36,9 @@ pub struct Header {
     pub warm_up: bool,
     /// How the number of rounds was chosen.
     pub rounds: Rounds,
+    /// The cases that the gate treats differently.
+    #[serde(default)]
+    pub exceptions: Exceptions,
     /// The part of the sweep that this journal holds, if not all of it.
     pub shard: Option<Shard>,
 }
@@ -55,6 +59,7 @@ impl Header {
             seed: 0,
             warm_up: false,
             rounds: Rounds::fixed(1),
+            exceptions: Exceptions::default(),
             shard: None,
         }
     }
@@ -78,18 +83,12 @@ impl Header {
         };
         let rounds = |header: &Self| serde_json::json!(header.rounds).to_string();
         let changed_program = || {
-            self.variants
-                .iter()
-                .zip(&other.variants)
-                .find_map(|(old, new)| {
-                    let is_gone = |program: &&Program| {
-                        !new.programs.iter().any(|now| now.digest == program.digest)
-                    };
-                    Some(format!(
-                        "the program {} changed",
-                        old.programs.iter().find(is_gone)?.path
-                    ))
-                })
+            let mut variants = self.variants.iter().zip(&other.variants);
+            variants.find_map(|(old, new)| {
+                let (old, new) = (old.programs.first()?, new.programs.first());
+                new.is_none_or(|new| new.digest != old.digest)
+                    .then(|| format!("the program {} changed", old.path))
+            })
         };
         differs("the harness", self.harness.clone(), other.harness.clone())
             .or_else(|| differs("the commands", commands(self), commands(other)))
@@ -106,6 +105,11 @@ impl Header {
                     .then(|| "the cases or their settings changed".into())
             })
             .or_else(|| differs("the rule for rounds", rounds(self), rounds(other)))
+            .or_else(|| {
+                (self.exceptions != other.exceptions).then(|| {
+                    "the thresholds of cases or the cases that may be missing changed".into()
+                })
+            })
             .or_else(|| {
                 differs(
                     "the warm-up",
@@ -143,8 +147,11 @@ pub struct Variant {
     pub name: String,
     /// The words that start it, before any that a case adds.
     pub command: Vec<String>,
-    /// The files whose change would make it another variant.
+    /// The program that it starts. What else it uses is noted as a [`UsedFile`] while it runs.
     pub programs: Vec<Program>,
+    /// The folder in which its jobs run, if not ours.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<PathBuf>,
 }
 
 /// A program file as it was when the run began.
@@ -154,6 +161,28 @@ pub struct Program {
     pub path: String,
     /// A digest of its content.
     pub digest: String,
+}
+
+/// A program, script, library, module or input that a variant was seen to use.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UsedFile {
+    /// An index into [`Header::variants`].
+    pub variant: usize,
+    /// Its path, which is relative if it lies in the run's working folder.
+    pub path: String,
+    /// A digest of its content, or `None` once a job has written to it, which makes it no input.
+    pub digest: Option<String>,
+    /// Whether the variant's command names it.
+    pub named: bool,
+}
+
+/// The cases that the gate treats differently, as regular expressions that search their names.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Exceptions {
+    /// Thresholds in place of the run's, as fractions. The first that matches applies.
+    pub thresholds: Vec<(String, f64)>,
+    /// The cases that were removed on purpose.
+    pub allow_missing: Vec<String>,
 }
 
 /// The rule that ends the measuring of a case.
@@ -174,9 +203,9 @@ pub enum Rounds {
         /// The rounds from which a case may end as unchanged.
         min_rounds: u32,
         /// The rounds after which a case may end early as changed. Each costs significance.
-        /// Past the last one, only a case that looks worse goes on.
+        /// From some look on, only a case that may be worse goes on.
         looks: Vec<u32>,
-        /// The rounds after which a case ends, decided or not.
+        /// The rounds after which a case ends, decided or not. A resumed run may add as many again.
         max_rounds: u32,
     },
 }

@@ -12,7 +12,7 @@ use crate::folder::{journal_path, read_header};
 use crate::record::{Event, Record};
 use crate::replay::Lines;
 use crate::text::BUFFER;
-use crate::{Error, Header, Machine, Measurement, Results, header};
+use crate::{Error, Header, Machine, Measurement, Results, UsedFile, header};
 
 const LOCK_WAIT: Duration = Duration::from_secs(2);
 /// A write outlives our death at once, but a power cut only after a sync, which is slow.
@@ -30,6 +30,10 @@ pub struct Journal {
     /// Our machine, until the journal has been told that it was resumed here.
     resumed_on: Option<Machine>,
     finished: bool,
+    /// How many measurements were ever added, those of restarted cases included.
+    measurements: usize,
+    /// The gaps that it holds so far.
+    gaps: Vec<String>,
     /// Set once a write has failed: a line after a torn one would be unreadable.
     torn: bool,
     synced: Instant,
@@ -76,6 +80,8 @@ impl Journal {
             pending: Vec::new(),
             resumed_on: None,
             finished: false,
+            measurements: 0,
+            gaps: Vec::new(),
             torn: false,
             synced: Instant::now(),
         };
@@ -106,19 +112,47 @@ impl Journal {
             });
         }
         refuse_difference(&self.folder, &begun, &header)?;
-        let replay = lines.replay(begun, cases)?;
+        let mut replay = lines.replay(begun, cases)?;
         self.file
             .set_len(replay.intact)
             .map_err(Error::io(&self.path))?;
         self.pending.extend(replay.unterminated.then_some(b'\n'));
         self.finished = replay.finished;
+        self.measurements = replay.measurements;
         self.resumed_on = Some(header.machine);
+        self.gaps = std::mem::take(&mut replay.results.gaps);
+        for (line, error) in replay.damage {
+            self.push_event(Event::Repaired { line });
+            let warning = format!("{error}; what this line held is measured again");
+            replay.results.warnings.push(warning);
+        }
         Ok(replay.results)
+    }
+
+    /// Whether all its cases were done, and nothing has been added since.
+    pub fn is_finished(&self) -> bool {
+        self.finished
+    }
+
+    /// Queues the reasons why this run cannot be whole, in place of any earlier ones.
+    pub fn set_gaps(&mut self, gaps: &[String]) {
+        if self.gaps != gaps {
+            self.gaps = gaps.to_vec();
+            self.note_activity();
+            self.push_event(Event::Gaps(gaps.to_vec()));
+        }
+    }
+
+    /// Queues a note that a variant uses a file.
+    pub fn add_used(&mut self, file: UsedFile) {
+        self.note_activity();
+        self.push_event(Event::Used(file));
     }
 
     /// Queues a measurement for the next [`commit`](Self::commit).
     pub fn add(&mut self, case: &str, measurement: &Measurement) {
         self.note_activity();
+        self.measurements += 1;
         for record in Record::of(case, &self.variants[measurement.variant], measurement) {
             push_line(&mut self.pending, &record);
         }
@@ -163,7 +197,10 @@ impl Journal {
     /// Closes the journal, noting whether all its cases are done.
     pub fn close(mut self, finished: bool) -> Result<(), Error> {
         if finished && !self.finished {
-            self.push_event(Event::Finished { at: header::now() });
+            self.push_event(Event::Finished {
+                at: header::now(),
+                measurements: Some(self.measurements),
+            });
         }
         self.commit()?;
         self.file.sync_data().map_err(Error::io(&self.path))

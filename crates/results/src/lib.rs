@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod direction;
 mod error;
 mod folder;
 mod header;
@@ -8,17 +9,22 @@ mod model;
 mod record;
 mod replace;
 mod replay;
+mod secrets;
 mod text;
 
 use std::path::{Path, PathBuf};
 
+pub use direction::Direction;
 pub use error::Error;
 pub use folder::{entries, journal_path, read_header, read_shard};
-pub use header::{FORMAT_VERSION, Header, Machine, Program, Rounds, Shard, Variant};
+pub use header::{
+    Exceptions, FORMAT_VERSION, Header, Machine, Program, Rounds, Shard, UsedFile, Variant,
+};
 pub use journal::{Journal, lock};
-pub use model::{Direction, Failure, Measurement, Metric, Origin, Outcome, Results, Value, median};
+pub use model::{Failure, Measurement, Metric, Origin, Outcome, Results, Value, median};
 pub use record::Number;
 pub use replace::replace_file;
+pub use secrets::{Secrets, redact};
 pub use text::open_text;
 
 /// Whether `path` is a journal, or a folder that holds one.

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;
-use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{Header, Machine};
+use crate::{Direction, Header, Machine, UsedFile};
 
 /// Everything that one run measured.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +21,8 @@ pub struct Results {
     pub variants: Vec<String>,
     /// The measurements of each case, by its name. Warm-ups are among them.
     pub cases: IndexMap<String, Vec<Measurement>>,
+    /// The code and inputs that the variants were seen to use, beside their programs.
+    pub used: Vec<UsedFile>,
     /// Why these results are not whole, such as a missing shard. Any entry rules out a pass.
     pub gaps: Vec<String>,
     /// What the user should know about how they were read, such as files that were left out.
@@ -76,6 +77,17 @@ impl Results {
         index
     }
 
+    /// Says which way the metric `name` is better, whatever its source said.
+    pub fn set_direction(&mut self, name: &str, direction: Direction) {
+        for measurement in self.cases.values_mut().flatten() {
+            if let Outcome::Measured(values) = &mut measurement.outcome {
+                for value in values.iter_mut().filter(|value| value.metric.name == name) {
+                    Arc::make_mut(&mut value.metric).direction = direction;
+                }
+            }
+        }
+    }
+
     /// Every failure, with its case.
     pub fn failures(&self) -> impl Iterator<Item = (&str, &Failure)> {
         self.cases.iter().flat_map(|(case, measurements)| {
@@ -99,6 +111,12 @@ impl Results {
             .machines
             .into_iter()
             .for_each(|machine| self.add_machine(machine));
+        self.used.extend(other.used);
+        for gap in other.gaps {
+            if !self.gaps.contains(&gap) {
+                self.gaps.push(gap);
+            }
+        }
         if self.cases.is_empty() {
             self.cases = other.cases;
             return;
@@ -263,16 +281,6 @@ impl Metric {
     }
 }
 
-/// Which way a metric is better.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Direction {
-    /// Less is better, as with time.
-    Lower,
-    /// More is better, as with throughput.
-    Higher,
-}
-
 /// What another tool's file says about how it was made.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Origin {
@@ -280,10 +288,4 @@ pub struct Origin {
     pub tool: &'static str,
     /// The program that was measured, where the file names it.
     pub program: Option<String>,
-}
-
-impl std::fmt::Display for Direction {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(f)
-    }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::value::RawValue;
 
-use crate::{Direction, Machine, Measurement, Outcome};
+use crate::{Direction, Machine, Measurement, Outcome, UsedFile};
 
 /// A value or failure of one case in one process, or else an [`Event`].
 #[derive(Default, Serialize, Deserialize)]
@@ -53,8 +53,18 @@ pub(crate) enum Event {
     Resumed { at: String, machine: Machine },
     /// The earlier records of a case are void, as it is measured afresh.
     Restarted { case: String },
-    /// Every case of this journal is done.
-    Finished { at: String },
+    /// A variant was seen to use a file, or to write to one that it had used.
+    Used(UsedFile),
+    /// Why the run cannot be whole, such as lines of its input that were refused. The last counts.
+    Gaps(Vec<String>),
+    /// What this unreadable line held is measured again.
+    Repaired { line: usize },
+    /// Every case of this journal is done, with this many measurements in all.
+    Finished {
+        at: String,
+        #[serde(default)]
+        measurements: Option<usize>,
+    },
 }
 
 impl<'a> Record<'a> {

@@ -15,6 +15,12 @@ use crate::{Error, FORMAT_VERSION, Failure, Header, Measurement, Metric, Outcome
 pub(crate) struct Replay {
     pub results: Results,
     pub finished: bool,
+    /// The unreadable lines that no resumed run has made up for, each with its number.
+    pub damage: Vec<(usize, Error)>,
+    /// How many measurements it holds, those of restarted cases included.
+    pub measurements: usize,
+    /// How many it finished with, if that is another number.
+    pub written: Option<usize>,
     /// How many bytes, from the start, hold whole measurements.
     pub intact: u64,
     /// Whether those bytes lack their last line end.
@@ -85,11 +91,14 @@ impl<'a, R: BufRead> Lines<'a, R> {
             return Ok(None);
         }
         match self.parse::<Versioned>()? {
-            Some(Versioned { format_version }) if format_version != FORMAT_VERSION => Err(self
-                .invalid(format!(
+            Some(Versioned { format_version })
+                if !(1..=FORMAT_VERSION).contains(&format_version) =>
+            {
+                Err(self.invalid(format!(
                     "format version {format_version} is unknown to this release, which reads \
-                     version {FORMAT_VERSION}; upgrade benchforge"
-                ))),
+                     versions 1 to {FORMAT_VERSION}; upgrade benchforge"
+                )))
+            }
             _ => self.parse(),
         }
     }
@@ -109,15 +118,26 @@ impl<'a, R: BufRead> Lines<'a, R> {
         };
         let (mut intact, mut unterminated) = (self.end, self.is_unterminated());
         while self.advance()? {
-            let Some(record) = self.parse()? else { break };
-            builder.add(record).map_err(|cause| self.invalid(cause))?;
+            let added = match self.parse() {
+                Ok(None) => break,
+                Ok(Some(record)) => builder.add(record).map_err(|cause| self.invalid(cause)),
+                Err(error) => Err(error),
+            };
+            if let Err(error) = added {
+                builder.pass_over(self.number, error);
+            }
             if builder.values.is_empty() {
                 (intact, unterminated) = (self.end, self.is_unterminated());
             }
         }
+        let measurements = builder.measurements;
+        let written = builder.written.filter(|&written| written != measurements);
         Ok(Replay {
+            measurements,
+            written,
             results: builder.results,
-            finished: builder.finished,
+            finished: builder.finished && written.is_none() && builder.damage.is_empty(),
+            damage: builder.damage,
             intact,
             unterminated,
         })
@@ -133,6 +153,12 @@ impl<'a, R: BufRead> Lines<'a, R> {
 struct Builder {
     results: Results,
     finished: bool,
+    measurements: usize,
+    /// How many measurements the journal says that it finished with.
+    written: Option<usize>,
+    damage: Vec<(usize, Error)>,
+    /// Whether the measurement under way may have begun on a damaged line.
+    is_tainted: bool,
     /// The values of a measurement whose last record is still to come, and its case and process.
     values: Vec<Value>,
     owner: (String, u64),
@@ -144,8 +170,9 @@ struct Builder {
 
 impl Builder {
     fn add(&mut self, mut record: Record) -> Result<(), String> {
-        self.finished = false;
+        (self.finished, self.written) = (false, None);
         if let Some(event) = record.event.take() {
+            self.is_tainted = false;
             self.happen(*event);
             return Ok(());
         }
@@ -172,6 +199,9 @@ impl Builder {
             return Ok(());
         }
         let values = self.values.drain(..).collect();
+        if std::mem::take(&mut self.is_tainted) {
+            return Ok(());
+        }
         if self.device.as_deref() != record.device.as_deref() {
             self.device = record.device.as_deref().map(Arc::from);
         }
@@ -195,8 +225,16 @@ impl Builder {
             },
             detail: record.detail.map(ToOwned::to_owned),
         };
+        self.measurements += 1;
         self.next_case = 1 + self.results.push_near(self.next_case, &case, measurement);
         Ok(())
+    }
+
+    /// Leaves out a damaged line, and the measurements to which it may have belonged.
+    fn pass_over(&mut self, line: usize, error: Error) {
+        self.values.clear();
+        (self.finished, self.is_tainted) = (false, true);
+        self.damage.push((line, error));
     }
 
     fn value(&mut self, record: &Record) -> Result<Option<Value>, String> {
@@ -241,7 +279,12 @@ impl Builder {
             Event::Restarted { case } => {
                 self.results.cases.entry(case).or_default().clear();
             }
-            Event::Finished { .. } => self.finished = true,
+            Event::Used(file) => self.results.used.push(file),
+            Event::Gaps(gaps) => self.results.gaps = gaps,
+            Event::Repaired { line } => self.damage.retain(|(damaged, _)| *damaged != line),
+            Event::Finished { measurements, .. } => {
+                (self.finished, self.written) = (true, measurements);
+            }
         }
     }
 }

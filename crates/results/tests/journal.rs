@@ -19,6 +19,7 @@ fn header() -> Header {
             path: name.into(),
             digest: name.into(),
         }],
+        folder: None,
     };
     Header::new("test", vec![variant("old"), variant("new")])
 }
@@ -203,18 +204,17 @@ fn a_restart_voids_what_came_before_and_a_detail_stays_on_one_line() {
 }
 
 #[test]
-fn damage_in_the_middle_and_a_later_version_are_errors_that_lose_nothing() {
+fn a_damaged_header_and_a_later_version_are_errors_that_lose_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let path = journal_path(folder.path(), None);
     write(folder.path(), header(), 2);
     let whole = fs::read_to_string(&path).unwrap();
     for (from, to, message) in [
         ("\n", "\r", "journal.jsonl:1: trailing characters"),
-        ("\"round\":2", "\"round\":x", "journal.jsonl:4: "),
         (
-            "\"format_version\":1",
             "\"format_version\":2",
-            "journal.jsonl:1: format version 2",
+            "\"format_version\":3",
+            "journal.jsonl:1: format version 3",
         ),
     ] {
         let damaged = whole.replace(from, to);
@@ -233,6 +233,49 @@ fn damage_in_the_middle_and_a_later_version_are_errors_that_lose_nothing() {
         );
         assert_eq!(fs::read_to_string(&path).unwrap(), damaged);
     }
+}
+
+#[test]
+fn a_damaged_line_is_an_error_until_a_resumed_run_has_made_up_for_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = journal_path(folder.path(), None);
+    write(folder.path(), header(), 3);
+    let whole = fs::read_to_string(&path).unwrap();
+    fs::write(&path, whole.replacen("\"round\":2", "\"round\":x", 1)).unwrap();
+    let error = read(folder.path()).unwrap_err().to_string();
+    assert!(error.contains("journal.jsonl:4: "), "{error}");
+
+    let (mut journal, kept) = open(folder.path(), header(), true).unwrap();
+    let rounds: Vec<_> = kept.cases[0].iter().map(|it| it.round).collect();
+    assert_eq!(rounds, [1, 3], "half of round 2 is not taken for all of it");
+    journal.add("case None", &two_values(2));
+    journal.close(true).unwrap();
+    let results = read(folder.path()).unwrap();
+    assert_eq!((results.cases[0].len(), results.gaps.len()), (3, 0));
+}
+
+#[test]
+fn lost_measurements_lost_cases_and_refused_input_are_gaps() {
+    let gap = |header: Header, refused: &[String], lost: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut journal, _) = open(folder.path(), header, false).unwrap();
+        journal.set_gaps(refused);
+        (1..=2).for_each(|round| journal.add("a", &two_values(round)));
+        journal.close(true).unwrap();
+        let path = journal_path(folder.path(), None);
+        let text = fs::read_to_string(&path).unwrap();
+        let kept = text.split_inclusive('\n').filter(|it| !it.contains(lost));
+        fs::write(&path, kept.collect::<String>()).unwrap();
+        read(folder.path()).unwrap().gaps.concat()
+    };
+    assert_eq!(gap(header(), &[], "nothing"), "");
+    assert_eq!(gap(header(), &["line 2".into()], "nothing"), "line 2");
+    assert!(gap(header(), &[], "\"round\":2").contains("was written with 2"));
+    let two_cases = Header {
+        cases: 2,
+        ..header()
+    };
+    assert!(gap(two_cases, &[], "nothing").contains("only 1 of the run's 2 cases"));
 }
 
 #[test]

@@ -49,6 +49,7 @@ pub fn variant(name: impl Into<String>, command: Vec<String>) -> Result<Variant,
         name: name.into(),
         command,
         programs,
+        folder: None,
     })
 }
 
@@ -105,6 +106,7 @@ pub(crate) fn header<'a>(
         seed: options.seed,
         warm_up: options.warm_up,
         rounds: options.rounds.clone(),
+        exceptions: options.exceptions.clone(),
         shard: options.shard,
         ..Header::new(harness.name(), variants)
     })

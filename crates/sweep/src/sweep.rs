@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use benchforge_compare::Stopping;
 use benchforge_exec::{Cancel, Command};
-use benchforge_results::{Journal, Measurement, Results, Rounds, Shard};
+use benchforge_results::{Exceptions, Journal, Measurement, Results, Rounds, Shard};
 use indexmap::IndexMap;
 
 use crate::case::{Case, Rule};
@@ -50,6 +50,10 @@ pub struct Options {
     pub cancel: Option<Cancel>,
     /// The command line, for the record.
     pub invocation: Vec<String>,
+    /// The cases that have thresholds of their own, or may be missing.
+    pub exceptions: Exceptions,
+    /// Why the results cannot be whole, such as lines of the input that were refused.
+    pub gaps: Vec<String>,
 }
 
 impl Default for Options {
@@ -68,6 +72,8 @@ impl Default for Options {
             shard: None,
             cancel: None,
             invocation: Vec::new(),
+            exceptions: Exceptions::default(),
+            gaps: Vec::new(),
         }
     }
 }
@@ -81,6 +87,10 @@ pub fn run(
     observe: &(dyn Fn(Event) + Sync),
 ) -> Result<Results, Error> {
     let mut ledger = open(harness, options)?;
+    ledger.results.gaps.clone_from(&options.gaps);
+    if let Some(journal) = &mut ledger.journal {
+        journal.set_gaps(&options.gaps);
+    }
     let rule = Rule {
         stopping: Stopping::new(
             &options.rounds,

@@ -110,6 +110,7 @@ pub fn sweep(
         seed: 0,
         warm_up: false,
         rounds: rounds.clone(),
+        exceptions: Default::default(),
         shard: None,
     });
     results
