@@ -170,37 +170,6 @@ fn a_float_sum_without_init_is_warned_of() {
 }
 
 #[test]
-fn a_long_spec_gives_the_same_in_pieces_as_it_does_whole() {
-    let entry = |n: usize| {
-        format!(
-            "- name: xnn_u8_rmax_ukernel__{}_u{n}\n  init: f\n",
-            ["neon", "scalar"][n % 2]
-        )
-    };
-    let spec: String = (0..1500).map(entry).collect();
-    let tree = Scratch::of(&[("spec.yaml", &spec)]);
-    tree.write("copy", tree.run("--print-template reduce", 0).stdout);
-    let in_pieces = tree.run("-s spec.yaml", 0).stdout;
-    // An alias far from its anchor has the spec parsed whole, and a copied template renders whole.
-    tree.write(
-        "spec.yaml",
-        spec.replace(": f", ": *f").replacen(": *f", ": &f f", 1),
-    );
-    assert!(in_pieces == tree.run("-s spec.yaml --template copy", 0).stdout);
-
-    tree.write("spec.yaml", format!("{spec}  init: g\n- {{\n- name: a\n"));
-    assert_has(
-        &tree.run("-s spec.yaml", 1).stderr,
-        "spec.yaml:3003: bad YAML",
-    );
-    tree.write("spec.yaml", format!("{spec}  init: g\n"));
-    assert_has(
-        &tree.run("-s spec.yaml", 1).stderr,
-        "spec.yaml:3001: repeated key",
-    );
-}
-
-#[test]
 fn a_mistyped_isa_beside_an_architecture_is_warned_of() {
     let spec = "- name: xnn_u8_rmax_ukernel__asm_aarch32_vfp_ld64\n\
                 - name: xnn_u8_rmax_ukernel__asm_amd64_avx512_u16";

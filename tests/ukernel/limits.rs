@@ -31,9 +31,14 @@ fn alias_bombs() {
 #[test]
 fn deep_nesting() {
     let hidden = ["[\"]\",", "[']',", "[ # ]\n", "[\n- "].map(|level| level.repeat(20_000));
-    let plain = ["[".repeat(1_000_000), "- ".repeat(20_000), "&a [*a]".into()];
+    let below_a_key = |value: &str| format!("- planes:\n    {value}");
+    let plain = [
+        "[".repeat(1_000_000),
+        below_a_key(&"- ".repeat(20_000)),
+        "&a [*a]".into(),
+    ];
     for spec in hidden[..3].iter().chain(&plain) {
-        assert_has(&refusal("s.yaml", spec), "nested more than 32 levels deep");
+        assert_has(&refusal("s.yaml", spec), "nested more than 128 levels deep");
     }
     assert_has(&refusal("s.yaml", &hidden[3]), "s.yaml:");
 }

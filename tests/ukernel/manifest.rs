@@ -194,3 +194,37 @@ fn all_faults_of_a_manifest_come_in_one_go() {
         assert_has(&stderr, expected);
     }
 }
+
+#[test]
+fn a_pattern_finds_what_a_shell_would() {
+    let specs = [
+        "a.yaml",
+        ".b.yaml",
+        "x/c.yaml",
+        "x/y/d.yaml",
+        ".z/e.yaml",
+        "x.yaml/f.yml",
+    ];
+    for (pattern, expected) in [
+        ("*.yaml", "a"),
+        (".*.yaml", ".b"),
+        ("*/*.y*", "c f"),
+        ("**/*.yaml", "a c d"),
+        ("?/**/[!c].yaml", "d"),
+        ("**/y/*", "d"),
+    ] {
+        let tree = Scratch::of(&specs.map(|name| (name, RMAX)));
+        std::os::unix::fs::symlink("nowhere", tree.path("x/dangling")).unwrap();
+        tree.write(
+            "m.yaml",
+            format!("- {{spec: '{pattern}', output: 'out/{{stem}}'}}"),
+        );
+        tree.run("--manifest m.yaml", 0);
+        let written = fs::read_dir(tree.path("out")).unwrap().flatten();
+        let mut names: Vec<_> = written
+            .map(|it| it.file_name().into_string().unwrap())
+            .collect();
+        names.sort();
+        assert_eq!(names.join(" "), expected, "{pattern}");
+    }
+}

@@ -181,3 +181,37 @@ fn text_pasted_from_a_page_has_its_cause_named() {
         .says("isa.json:2: not JSON: expected value")
         .says("\n    // ours\n");
 }
+
+#[test]
+fn an_entry_without_text_is_named_on_its_own_line() {
+    let good = ("- name: xnn_u8_rmax_ukernel__sse2", "");
+    assert_errors(&[
+        good,
+        ("", ""),
+        ("- 5", "entry 2 is a bare value"),
+        ("# A comment", ""),
+        ("-", "entry 3 is a bare value"),
+        ("- true", "entry 4 is a bare value"),
+        ("- \"n\\x61me\": 1.5", "not the number 1.5"),
+        ("  7: 8", "unknown key `7`"),
+    ]);
+    for entry in ["- {}", "- []", "- [1]", "- !tag 1"] {
+        assert_errors(&[good, ("", ""), (entry, "expected an entry's keys")]);
+    }
+}
+
+#[test]
+fn merged_keys_are_checked_where_they_are_merged() {
+    assert_errors(&[
+        (
+            "- &a {name: xnn_u8_rmax_ukernel__sse2_u1, planes: {1.5: 2}}",
+            "a key must be text",
+        ),
+        ("- name: xnn_u8_rmax_ukernel__sse2_u2", ""),
+        ("  <<: {<<: {init: 7}}", "must be a C identifier"),
+        (
+            "- {name: xnn_u8_rmax_ukernel__sse2_u3, <<: 1}",
+            "`<<` merges mappings",
+        ),
+    ]);
+}

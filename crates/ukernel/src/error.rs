@@ -1,7 +1,8 @@
 //! What can be wrong with a name, and with a file.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, io};
 
 /// Why a kernel's name was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -67,7 +68,7 @@ pub enum ProblemKind {
 }
 
 /// One thing that is wrong, and where. It prints as `path:line: message`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Problem {
     /// The file.
@@ -78,6 +79,7 @@ pub struct Problem {
     pub kind: ProblemKind,
     /// The cause.
     pub message: String,
+    pub(crate) cause: Option<Arc<io::Error>>,
 }
 
 impl Problem {
@@ -87,22 +89,29 @@ impl Problem {
             line: None,
             kind,
             message: message.to_string(),
+            cause: None,
         }
     }
 
-    pub(crate) fn unreadable(path: &Path, error: &std::io::Error) -> Self {
-        Self::new(
-            path,
-            ProblemKind::Io,
-            format_args!("cannot read it: {error}"),
-        )
+    /// The file cannot be read or written, as `verb` says.
+    pub(crate) fn io(path: &Path, verb: &str, cause: io::Error) -> Self {
+        let problem = Self::new(path, ProblemKind::Io, format!("cannot {verb} it: {cause}"));
+        let cause = Some(Arc::new(cause));
+        Self { cause, ..problem }
     }
+}
 
-    pub(crate) fn on_line(self, line: usize) -> Self {
-        Self {
-            line: Some(line),
-            ..self
-        }
+impl PartialEq for Problem {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.path, self.line, &self.message) == (&other.path, other.line, &other.message)
+    }
+}
+
+impl Eq for Problem {}
+
+impl std::error::Error for Problem {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.cause.as_deref()?)
     }
 }
 
@@ -117,12 +126,24 @@ impl fmt::Display for Problem {
 }
 
 /// Every problem that was found. It prints one a line.
-#[derive(thiserror::Error)]
-#[error("{}", problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
 #[non_exhaustive]
 pub struct Error {
     /// At least one, in the order of files and lines.
     pub problems: Vec<Problem>,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<_> = self.problems.iter().map(Problem::to_string).collect();
+        f.write_str(&lines.join("\n"))
+    }
+}
+
+impl std::error::Error for Error {
+    /// The first error that the system gave, if any.
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.problems.iter().find_map(Problem::source)
+    }
 }
 
 /// As `Display`, since this is what a build script shows when `main` returns the error.

@@ -174,8 +174,8 @@ impl IsaTable {
 
         let mut problems = Vec::new();
         let mut refuse = |key: &str, message: String| {
-            let offset = source.offset_of(key).unwrap_or_default();
-            problems.push(source.problem(offset, ProblemKind::Value, message));
+            let offset = key.as_ptr().addr() - source.text.as_ptr().addr();
+            problems.push(source.problem(source.line(offset), ProblemKind::Value, message));
         };
         for (name, _) in arch_macros
             .iter()

@@ -45,56 +45,34 @@ impl<'a> Kernel<'a> {
     }
 }
 
-/// Defines the names of the fields and the function that writes them, from one list.
-macro_rules! fields {
-    ($kernel:ident => $($field:literal: $value:expr,)*) => {
-        pub(crate) const FIELDS: &[&str] = &[$($field),*];
-
-        /// Writes those fields whose index in [`FIELDS`] is `wanted`.
-        pub(crate) fn write_fields<S: SerializeStruct>(
-            $kernel: &Kernel,
-            out: &mut S,
-            wanted: impl Fn(usize) -> bool,
-        ) -> Result<(), S::Error> {
-            let mut wanted = (0..).map(wanted);
-            $(if wanted.next() == Some(true) {
-                out.serialize_field($field, &$value)?;
-            })*
-            Ok(())
-        }
-    };
-}
-
-fields! { kernel =>
-    "name": kernel.name.text,
-    "prefix": kernel.name.prefix,
-    "short_name": kernel.name.short(),
-    "routine": kernel.name.routine,
-    "types": List(kernel.name.types()),
-    "operation": kernel.name.operation,
-    "activation": kernel.name.activation,
-    "requantization": kernel.name.requantization,
-    "tile": kernel.name.tile,
-    "mr_packed": kernel.mr_packed(),
-    "target": kernel.name.target,
-    "archs": kernel.target.archs,
-    "isa": kernel.target.isa_name,
-    "asm": kernel.target.asm,
-    "core": kernel.target.core,
-    "unroll": kernel.target.unroll,
-    "variants": List(kernel.variants()),
-    "guard": kernel.target.guard(),
-    "check": kernel.target.check(),
-    "bench_check": kernel.target.isa.and_then(|isa| isa.bench_check.as_ref()),
-    "arch_flags": kernel.target.isa.and_then(|isa| isa.arch_flags.as_ref()),
-    "test_check": kernel.target.isa.and_then(|isa| isa.test_check.as_ref()),
-    "rank": kernel.target.rank(),
-}
-
 impl Serialize for Kernel<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut out = serializer.serialize_struct("Kernel", FIELDS.len())?;
-        write_fields(self, &mut out, |_| true)?;
+        let Self { name, target } = self;
+        let isa = target.isa;
+        let mut out = serializer.serialize_struct("Kernel", 23)?;
+        out.serialize_field("name", &name.text)?;
+        out.serialize_field("prefix", &name.prefix)?;
+        out.serialize_field("short_name", &name.short())?;
+        out.serialize_field("routine", &name.routine)?;
+        out.serialize_field("types", &List(name.types()))?;
+        out.serialize_field("operation", &name.operation)?;
+        out.serialize_field("activation", &name.activation)?;
+        out.serialize_field("requantization", &name.requantization)?;
+        out.serialize_field("tile", &name.tile)?;
+        out.serialize_field("mr_packed", &self.mr_packed())?;
+        out.serialize_field("target", &name.target)?;
+        out.serialize_field("archs", &target.archs)?;
+        out.serialize_field("isa", &target.isa_name)?;
+        out.serialize_field("asm", &target.asm)?;
+        out.serialize_field("core", &target.core)?;
+        out.serialize_field("unroll", &target.unroll)?;
+        out.serialize_field("variants", &List(self.variants()))?;
+        out.serialize_field("guard", &target.guard())?;
+        out.serialize_field("check", &target.check())?;
+        out.serialize_field("bench_check", &isa.and_then(|isa| isa.bench_check.as_ref()))?;
+        out.serialize_field("arch_flags", &isa.and_then(|isa| isa.arch_flags.as_ref()))?;
+        out.serialize_field("test_check", &isa.and_then(|isa| isa.test_check.as_ref()))?;
+        out.serialize_field("rank", &target.rank())?;
         out.end()
     }
 }

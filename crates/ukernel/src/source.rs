@@ -4,13 +4,11 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use crate::{Problem, ProblemKind};
 
 /// The largest spec of XNNPACK has less than 0.1 MiB.
 const MAX_MEBIBYTES: u64 = 16;
-const USUAL_BYTES: usize = 16 << 10;
 
 /// The text of a file, with LF line ends.
 pub(crate) fn decode(bytes: &[u8]) -> String {
@@ -25,16 +23,15 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
 pub(crate) struct Source {
     pub path: PathBuf,
     pub text: String,
-    line_ends: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     pub fn read(path: &Path) -> Result<Self, Problem> {
         let limit = MAX_MEBIBYTES << 20;
-        let mut bytes = Vec::with_capacity(USUAL_BYTES);
+        let mut bytes = Vec::new();
         File::open(path)
             .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-            .map_err(|error| Problem::unreadable(path, &error))?;
+            .map_err(|error| Problem::io(path, "read", error))?;
         if bytes.len() as u64 > limit {
             let message = format_args!("larger than the limit of {MAX_MEBIBYTES} MiB");
             return Err(Problem::new(path, ProblemKind::Limit, message));
@@ -56,25 +53,17 @@ impl Source {
         Self {
             path: path.to_owned(),
             text,
-            line_ends: OnceLock::new(),
         }
     }
 
-    /// Where `part` begins, if it is a slice of this text.
-    pub fn offset_of(&self, part: &str) -> Option<usize> {
-        let offset = part
-            .as_ptr()
-            .addr()
-            .checked_sub(self.text.as_ptr().addr())?;
-        (offset <= self.text.len()).then_some(offset)
-    }
-
+    /// The line of the byte at `offset`.
     pub fn line(&self, offset: usize) -> usize {
-        let ends = || self.text.match_indices('\n').map(|(end, _)| end).collect();
-        self.line_ends
-            .get_or_init(ends)
-            .partition_point(|&end| end < offset)
-            + 1
+        1 + self
+            .text
+            .bytes()
+            .take(offset)
+            .filter(|&byte| byte == b'\n')
+            .count()
     }
 
     /// The text of a line, which is empty if there is none.
@@ -97,7 +86,10 @@ impl Source {
         }
     }
 
-    pub fn problem(&self, offset: usize, kind: ProblemKind, message: impl Display) -> Problem {
-        Problem::new(&self.path, kind, message).on_line(self.line(offset))
+    pub fn problem(&self, line: usize, kind: ProblemKind, message: impl Display) -> Problem {
+        Problem {
+            line: Some(line),
+            ..Problem::new(&self.path, kind, message)
+        }
     }
 }

@@ -207,6 +207,16 @@ mod generate {
         assert_eq!(generated.cargo_directives(), expected);
     }
 
+    #[test]
+    fn an_error_keeps_what_the_system_said() {
+        let error = Job::new("missing.yaml").render().unwrap_err();
+        let cause: &std::io::Error = std::error::Error::source(&error)
+            .unwrap()
+            .downcast_ref()
+            .unwrap();
+        assert_eq!(cause.kind(), std::io::ErrorKind::NotFound);
+    }
+
     proptest! {
         #![proptest_config(config())]
 

@@ -42,7 +42,7 @@ impl Generated {
     pub fn check(&self) -> Result<Check, Error> {
         let mut stale = Vec::new();
         for (path, text) in self.files() {
-            stale.extend(compare(path, text).map_err(|error| Problem::unreadable(path, &error))?);
+            stale.extend(compare(path, text).map_err(|error| Problem::io(path, "read", error))?);
         }
         let orphans = self
             .manifest

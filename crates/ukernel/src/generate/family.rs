@@ -1,9 +1,7 @@
 //! The families of kernels that have a built-in template, and what each asks of its entries.
 
-use std::fmt;
-
-use super::spec::Entry;
-use super::yaml::Yaml;
+use super::entry::Entry;
+use super::yaml::describe;
 use crate::name::words;
 use crate::{Isa, IsaTable, Name, ProblemKind};
 
@@ -63,10 +61,10 @@ impl Family {
     }
 
     /// What its template calls a kernel's benchmark. No two may be the same.
-    pub(super) fn label<'a>(self, name: &Name<'a>) -> Label<'a> {
+    pub(super) fn label(self, name: &Name) -> String {
         match self {
-            Self::Reduce => Label(name.routine, Some(name.target)),
-            Self::Gemm => Label(name.short(), None),
+            Self::Reduce => [name.routine, name.target].join("/"),
+            Self::Gemm => name.short().to_owned(),
         }
     }
 
@@ -110,16 +108,6 @@ impl Family {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Label<'a>(&'a str, Option<&'a str>);
-
-impl fmt::Display for Label<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0)?;
-        self.1.map_or(Ok(()), |target| write!(f, "/{target}"))
-    }
-}
-
 fn check_gemm(entry: &Entry, mut refuse: impl FnMut(&str, ProblemKind, String)) {
     if entry.has("pack-lh-fn") != entry.has("pack-lh-size-fn") {
         let message = "give both `pack-lh-fn` and `pack-lh-size-fn`, or neither";
@@ -158,19 +146,15 @@ fn check_gemm(entry: &Entry, mut refuse: impl FnMut(&str, ProblemKind, String)) 
         );
     }
 
-    let least = i64::from(kr) * i64::from(sr);
-    match entry.keys.get("k-block").map(|node| &node.value) {
-        None => refuse(
-            "name",
-            ProblemKind::Key,
-            "a GEMM kernel needs a `k-block`".to_owned(),
-        ),
-        Some(Yaml::Integer(size)) if *size >= least => {}
-        Some(Yaml::Text(text)) if text.parse().is_ok_and(|size: i64| size >= least) => {}
-        Some(other) => {
-            let message = format!("`k-block` must be at least kr * sr = {least}, not {other}");
-            refuse("k-block", ProblemKind::Value, message);
-        }
+    let least = i64::from(kr).saturating_mul(sr.into());
+    let Some(block) = entry.get("k-block") else {
+        let message = "a GEMM kernel needs a `k-block`";
+        return refuse("name", ProblemKind::Key, message.to_owned());
+    };
+    if block.as_i64().or_else(|| block.as_str()?.parse().ok()) < Some(least) {
+        let block = describe(block);
+        let message = format!("`k-block` must be at least kr * sr = {least}, not {block}");
+        refuse("k-block", ProblemKind::Value, message);
     }
 }
 
@@ -187,7 +171,7 @@ pub(super) fn vector_type(entry: &Entry) -> Option<&'static str> {
         "qu8" => Some("uint8_t"),
         _ => None,
     };
-    match entry.keys.get("init").and_then(|node| node.value.as_text()) {
+    match entry.get("init").and_then(|value| value.as_str()) {
         Some(init) => words(init).find_map(c_type),
         None => name.types().next().and_then(c_type),
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use super::paths;
-use crate::{Error, Problem, ProblemKind};
+use crate::{Error, Problem};
 
 /// What one spec gives.
 #[derive(Clone, Debug)]
@@ -56,13 +56,7 @@ impl Generated {
     /// The others keep their modification time. Each new file is complete beside its place before
     /// any is replaced, so a full disk or a read-only folder leaves all as they were.
     pub fn write(&self) -> Result<Vec<&Path>, Error> {
-        let unwritable = |path: &Path, error: io::Error| {
-            Problem::new(
-                path,
-                ProblemKind::Io,
-                format_args!("cannot write it: {error}"),
-            )
-        };
+        let unwritable = |path: &Path, error| Problem::io(path, "write", error);
         let mut changes = Vec::new();
         for (path, text) in self.files() {
             if let Some(change) = prepare(path, text).map_err(|error| unwritable(path, error))? {
@@ -126,6 +120,7 @@ fn prepare<'a>(path: &Path, text: &'a str) -> io::Result<Option<Change<'a>>> {
     if existing.is_none() {
         fs::create_dir_all(folder)?;
     }
+    // Nothing is synced: that takes a third as long as rendering, for a file that can be made again.
     // Made by `File`, it gets the usual permissions and not a temporary file's.
     let mut new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     new.write_all(text.as_bytes())?;

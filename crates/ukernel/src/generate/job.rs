@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::spec::Spec;
 use super::template::Template;
+use super::yaml::Yaml;
 use super::{Family, Generated, Output, banner, paths};
 use crate::source::Source;
 use crate::{Error, IsaTable, Problem, ProblemKind};
@@ -86,8 +87,8 @@ impl Job {
         table: Option<&IsaTable>,
         manifest: Option<&Path>,
     ) -> Result<(Output, Vec<Problem>), Error> {
-        let source = Source::read(&self.spec)?;
-        let spec = Spec::parse(&source, template)?;
+        let yaml = Yaml::new(Source::read(&self.spec)?);
+        let spec = Spec::parse(&yaml, template)?;
         let table = table.unwrap_or_else(|| spec.isa_table(template));
         let entries = spec.entries(template, table)?;
         let template = template.or_else(|| spec.family().map(Template::built_in));
@@ -96,7 +97,7 @@ impl Job {
         let manifest = manifest
             .and_then(Path::file_name)
             .map(|name| name.to_string_lossy());
-        let banner = banner::banner(&source.text, &self.shown, manifest.as_deref());
+        let banner = banner::banner(&yaml.source.text, &self.shown, manifest.as_deref());
         let text = template.render(&self.shown, &banner, &entries)?;
         let warnings = template
             .rules()

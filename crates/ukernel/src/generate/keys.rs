@@ -1,7 +1,8 @@
 //! The keys of a spec's entries, and the values that each may have.
 
-use super::template::Template;
-use super::yaml::{Mapping, Yaml};
+use serde_yaml::Value;
+
+use super::yaml::{Mapping, describe};
 use crate::spelling;
 
 #[derive(Clone, Copy)]
@@ -30,28 +31,21 @@ const KNOWN: &[(&str, Due)] = &[
     ("unsigned-inputs", Due::Anything),
 ];
 
-fn known_names() -> impl Iterator<Item = &'static str> {
-    KNOWN.iter().map(|(name, _)| *name)
-}
-
-pub(super) fn is_known(key: &str) -> bool {
-    known_names().any(|name| name == key)
-}
-
-/// Why `key`, which is not a known one, may not stand in `entry`.
+/// Why `key` may not stand in `entry`.
 ///
-/// A template of one's own gets any extra key, but for a slip in one that the entry lacks.
+/// A template of one's own, which reads `own_keys`, gets any extra key, but for a slip in one
+/// that the entry lacks.
 pub(super) fn refuse_key(
     key: &str,
     entry: &Mapping,
-    template: Option<&Template>,
+    own_keys: Option<&[String]>,
 ) -> Option<String> {
-    let Some(read) = template.and_then(Template::own_keys) else {
-        return Some(spelling::unknown(
-            "key",
-            key,
-            &known_names().collect::<Vec<_>>(),
-        ));
+    if KNOWN.iter().any(|(name, _)| *name == key) {
+        return None;
+    }
+    let Some(read) = own_keys else {
+        let known: Vec<_> = KNOWN.iter().map(|(name, _)| *name).collect();
+        return Some(spelling::unknown("key", key, &known));
     };
     if read.iter().any(|name| name == key) {
         return None;
@@ -63,37 +57,37 @@ pub(super) fn refuse_key(
 }
 
 /// Checks the value of a known key, and makes an empty one null.
-pub(super) fn check_value(key: &str, value: &mut Yaml) -> Result<(), String> {
+pub(super) fn check_value(key: &str, value: &mut Value) -> Result<(), String> {
     let due = KNOWN
         .iter()
         .find(|(name, _)| *name == key)
         .map_or(Due::Anything, |(_, due)| *due);
-    match (due, &*value) {
-        (Due::Anything, _) | (_, Yaml::Null) => {}
-        (_, Yaml::Text(text)) if text.is_empty() => *value = Yaml::Null,
-        (Due::Identifier, Yaml::Text(text)) if is_identifier(text) => {}
-        (Due::Identifier, _) => return Err(format!("`{key}` must be a C identifier, not {value}")),
-        (Due::Expression, Yaml::Bool(false)) => *value = Yaml::Null,
+    let wrong = |expected| {
+        Err(format!(
+            "`{key}` must be {expected}, not {}",
+            describe(value)
+        ))
+    };
+    *value = match (due, &*value) {
+        (Due::Anything, _) | (_, Value::Null | Value::Tagged(_)) => return Ok(()),
+        (_, Value::String(text)) if text.is_empty() => Value::Null,
+        (Due::Identifier, Value::String(text)) if is_identifier(text) => return Ok(()),
+        (Due::Identifier, _) => return wrong("a C identifier"),
+        (Due::Expression, Value::Bool(false)) => Value::Null,
         // As text, since a template would take the number 0 for "not given".
-        (Due::Expression, Yaml::Integer(number)) => *value = Yaml::Text(number.to_string().into()),
+        (Due::Expression, Value::Number(number)) if !number.is_f64() => number.to_string().into(),
         // A folded scalar ends in a newline.
-        (Due::Expression, Yaml::Text(text)) if is_expression(text.trim()) => {
-            *value = Yaml::Text(text.trim().to_owned().into());
-        }
-        (Due::Expression, _) => {
-            return Err(format!(
-                "`{key}` must be one line of C identifiers, numbers and operators, not {value}"
-            ));
-        }
-    }
+        (Due::Expression, Value::String(text)) if is_expression(text.trim()) => text.trim().into(),
+        (Due::Expression, _) => return wrong("one line of C identifiers, numbers and operators"),
+    };
     Ok(())
 }
 
 fn is_identifier(text: &str) -> bool {
     !text.starts_with(|first: char| first.is_ascii_digit())
-        && text.bytes().fold(true, |all, byte| {
-            all & (byte.is_ascii_alphanumeric() | (byte == b'_'))
-        })
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 /// Whether `text` stays one expression, in an `#if` or among arguments, whatever follows it.

@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use glob::{MatchOptions, Pattern};
+use serde_yaml::Value;
 
 use super::job::{is_built_in_table, is_built_in_template, render_all};
 use super::paths::{or_here, resolve};
-use super::yaml::{self, Mapping, Yaml};
+use super::pattern::{self, WILDCARDS};
+use super::yaml::{Mapping, Place, Yaml, describe};
 use super::{Generated, Job, banner};
 use crate::source::Source;
 use crate::{Error, Problem, ProblemKind, spelling};
 
 const KEYS: &[&str] = &["spec", "output", "template", "isa-table"];
-const WILDCARDS: [char; 3] = ['*', '?', '['];
 
 /// A YAML list of specs and their outputs, with paths relative to its own folder.
 ///
@@ -50,18 +50,18 @@ impl Manifest {
 
     /// Checks and renders every spec, in parallel. This writes nothing.
     pub fn render(&self) -> Result<Generated, Error> {
-        let source = Source::read(&self.path)?;
+        let yaml = Yaml::new(Source::read(&self.path)?);
         let folder = self.path.parent().unwrap_or(Path::new(""));
         let mut reader = Reader {
-            source: &source,
+            yaml: &yaml,
             folder,
             output_folder: self.output_folder.as_deref().unwrap_or(folder),
             jobs: Vec::new(),
             searched: Vec::new(),
             problems: Vec::new(),
         };
-        for (offset, keys) in yaml::entries(&source, "- spec: PATH", &mut reader.problems)? {
-            reader.entry(offset, &keys);
+        for (place, keys) in yaml.entries("- spec: PATH", &mut reader.problems)? {
+            reader.entry(place, &keys);
         }
         let mut generated = render_all(&reader.jobs, Some(&self.path), reader.problems)?;
         generated.inputs.extend(reader.searched);
@@ -72,7 +72,7 @@ impl Manifest {
 }
 
 struct Reader<'a> {
-    source: &'a Source,
+    yaml: &'a Yaml,
     folder: &'a Path,
     output_folder: &'a Path,
     jobs: Vec<Job>,
@@ -82,30 +82,29 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn refuse(&mut self, offset: usize, kind: ProblemKind, message: String) {
-        self.problems
-            .push(self.source.problem(offset, kind, message));
+    fn refuse(&mut self, place: Place, kind: ProblemKind, message: String) {
+        self.problems.push(self.yaml.problem(place, kind, message));
     }
 
     /// The value of a key, with forward slashes.
     fn path(&mut self, keys: &Mapping, key: &str) -> Option<String> {
         let node = keys.get(key)?;
         match &node.value {
-            Yaml::Text(text) if !text.is_empty() => return Some(text.replace('\\', "/")),
-            Yaml::Integer(year) if key == "isa-table" => return Some(year.to_string()),
+            Value::String(text) if !text.is_empty() => return Some(text.replace('\\', "/")),
+            Value::Number(year) if key == "isa-table" => return Some(year.to_string()),
             other => {
-                let message = format!("`{key}` must be a path, not {other}");
-                self.refuse(node.offset, ProblemKind::Value, message);
+                let message = format!("`{key}` must be a path, not {}", describe(other));
+                self.refuse(node.place, ProblemKind::Value, message);
             }
         }
         None
     }
 
-    fn entry(&mut self, offset: usize, keys: &Mapping) {
+    fn entry(&mut self, place: Place, keys: &Mapping) {
         let problems_before = self.problems.len();
-        for (key, node) in keys.iter().filter(|(key, _)| !KEYS.contains(&key.as_ref())) {
+        for (key, node) in keys.iter().filter(|(key, _)| !KEYS.contains(&key.as_str())) {
             self.refuse(
-                node.offset,
+                node.place,
                 ProblemKind::Key,
                 spelling::unknown("key", key, KEYS),
             );
@@ -115,7 +114,7 @@ impl Reader<'_> {
             .filter(|key| !keys.contains_key(*key))
         {
             self.refuse(
-                offset,
+                place,
                 ProblemKind::Key,
                 format!("this entry has no `{key}`"),
             );
@@ -127,18 +126,18 @@ impl Reader<'_> {
         };
         if fill(&output, "", "").contains(['{', '}']) {
             let message = format!("`{output}` has a placeholder other than {{stem}} and {{dir}}");
-            self.refuse(keys["output"].offset, ProblemKind::Value, message);
+            self.refuse(keys["output"].place, ProblemKind::Value, message);
         }
         let (base, specs) = match self.specs(&pattern) {
             Ok(found) => found,
-            Err(message) => return self.refuse(keys["spec"].offset, ProblemKind::Value, message),
+            Err(message) => return self.refuse(keys["spec"].place, ProblemKind::Value, message),
         };
         if specs.len() > 1 && !output.contains("{stem}") && !output.contains("{dir}") {
             let message = format!(
                 "{} specs match, so `output` needs {{stem}} in it",
                 specs.len()
             );
-            self.refuse(keys["output"].offset, ProblemKind::Output, message);
+            self.refuse(keys["output"].place, ProblemKind::Output, message);
         }
         if self.problems.len() > problems_before {
             return;
@@ -184,26 +183,14 @@ impl Reader<'_> {
         let rest: PathBuf = path.iter().skip_while(is_fixed).collect();
         let searched = self.folder.join(&base);
         let root = resolve(&searched);
-        let full = Path::new(&Pattern::escape(&root.to_string_lossy())).join(rest);
-        let options = MatchOptions {
-            require_literal_leading_dot: true,
-            ..MatchOptions::new()
-        };
-        let matches = glob::glob_with(&full.to_string_lossy(), options)
-            .map_err(|error| format!("bad pattern `{pattern}`: {}", error.msg))?;
-
-        let manifest = resolve(&self.source.path);
-        let mut specs = Vec::new();
-        for found in matches {
-            let found = found.map_err(|error| error.to_string())?;
-            if found != manifest && !found.is_dir() {
-                specs.push(base.join(found.strip_prefix(&root).unwrap_or(&found)));
-            }
-        }
+        let mut specs = pattern::find(&root, &rest)
+            .map_err(|cause| format!("cannot search for `{pattern}`: {cause}"))?;
+        let manifest = resolve(&self.yaml.source.path);
+        specs.retain(|spec| root.join(spec) != manifest);
         if specs.is_empty() {
             return Err(format!("no file matches `{pattern}`"));
         }
-        specs.sort();
+        let specs = specs.iter().map(|spec| base.join(spec)).collect();
         self.searched.push(or_here(&searched).to_owned());
         Ok((base, specs))
     }

@@ -3,13 +3,17 @@
 mod banner;
 mod check;
 mod context;
+mod entry;
 mod family;
 mod generated;
+mod item;
 mod job;
 mod keys;
+mod limits;
 mod manifest;
 mod orphans;
 mod paths;
+mod pattern;
 mod spec;
 mod template;
 mod yaml;

@@ -56,7 +56,7 @@ pub(super) fn orphans<'a>(
             if !entry.file_type().is_file() || !endings.contains(&path.extension()) {
                 continue;
             }
-            let head = head(path).map_err(|error| Problem::unreadable(path, &error))?;
+            let head = head(path).map_err(|error| Problem::io(path, "read", error))?;
             let ours = match banner::origin(&head) {
                 Some(Origin::Manifest(named)) => named == shown_name,
                 Some(Origin::Command) => beside_output,

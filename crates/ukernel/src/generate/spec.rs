@@ -1,52 +1,37 @@
 //! A spec: its entries, checked, and the template and table that follow from them.
 
+use std::collections::HashMap;
+
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
 
+use super::entry::Entry;
 use super::template::Template;
-use super::yaml::{self, Mapping, Yaml};
+use super::yaml::{Mapping, Place, Yaml, describe};
 use super::{Family, keys};
-use crate::source::Source;
 use crate::{Error, IsaTable, Kernel, Name, Problem, ProblemKind};
-
-/// One kernel of a spec.
-pub(super) struct Entry<'a> {
-    pub kernel: Kernel<'a>,
-    pub keys: &'a Mapping<'a>,
-    /// The offset of its name.
-    offset: usize,
-}
-
-impl Entry<'_> {
-    pub fn has(&self, key: &str) -> bool {
-        self.keys
-            .get(key)
-            .is_some_and(|node| !matches!(node.value, Yaml::Null))
-    }
-}
 
 /// A spec that was read, but whose names are not yet.
 pub(super) struct Spec<'a> {
-    source: &'a Source,
-    entries: Vec<(usize, Box<Mapping<'a>>)>,
+    yaml: &'a Yaml,
+    entries: Vec<(Place, Mapping)>,
     /// What reading found wrong, to be reported together with the rest.
     problems: Vec<Problem>,
 }
 
 impl<'a> Spec<'a> {
-    pub fn parse(source: &'a Source, template: Option<&Template>) -> Result<Self, Problem> {
+    pub fn parse(yaml: &'a Yaml, template: Option<&Template>) -> Result<Self, Problem> {
         let mut problems = Vec::new();
-        let mut entries = yaml::entries(source, "- name: KERNEL", &mut problems)?;
+        let mut entries = yaml.entries("- name: KERNEL", &mut problems)?;
         // To another library's template, `init` may well be a number.
         if template.is_none_or(|template| template.rules().is_some()) {
             for (key, node) in entries.iter_mut().flat_map(|(_, keys)| keys.iter_mut()) {
                 if let Err(message) = keys::check_value(key, &mut node.value) {
-                    problems.push(source.problem(node.offset, ProblemKind::Value, message));
+                    problems.push(yaml.problem(node.place, ProblemKind::Value, message));
                 }
             }
         }
         Ok(Self {
-            source,
+            yaml,
             entries,
             problems,
         })
@@ -57,7 +42,7 @@ impl<'a> Spec<'a> {
         let names = self
             .entries
             .iter()
-            .filter_map(|(_, keys)| keys.get("name")?.value.as_text());
+            .filter_map(|(_, keys)| keys.get("name")?.value.as_str());
         names
             .filter_map(|name| Name::parse(name).ok())
             .map(|name| Family::of(&name))
@@ -89,38 +74,39 @@ impl<'a> Spec<'a> {
         table: &'s IsaTable,
     ) -> Result<Vec<Entry<'s>>, Error> {
         let mut problems = self.problems.clone();
-        let mut refuse = |offset, kind, message| {
-            problems.push(self.source.problem(offset, kind, message));
+        let mut refuse = |place, kind, message| {
+            problems.push(self.yaml.problem(place, kind, message));
         };
+        let own_keys = template.and_then(Template::own_keys);
         let mut entries = Vec::with_capacity(self.entries.len());
-        for (offset, keys) in &self.entries {
-            for (key, node) in keys.iter().filter(|(key, _)| !keys::is_known(key)) {
-                if let Some(message) = keys::refuse_key(key, keys, template) {
-                    refuse(node.offset, ProblemKind::Key, message);
+        for (place, keys) in &self.entries {
+            for (key, node) in keys {
+                if let Some(message) = keys::refuse_key(key, keys, own_keys) {
+                    refuse(node.place, ProblemKind::Key, message);
                 }
             }
             let Some(name) = keys.get("name") else {
                 refuse(
-                    *offset,
+                    *place,
                     ProblemKind::Key,
                     "this entry has no `name`".to_owned(),
                 );
                 continue;
             };
-            let kernel = match name.value.as_text() {
+            let kernel = match name.value.as_str() {
                 Some(text) => Kernel::parse(text, table).map_err(|error| error.to_string()),
                 None => Err(format!(
                     "`name` must be a kernel's name, not {}",
-                    name.value
+                    describe(&name.value)
                 )),
             };
             match kernel {
                 Ok(kernel) => entries.push(Entry {
                     kernel,
                     keys,
-                    offset: name.offset,
+                    place: name.place,
                 }),
-                Err(message) => refuse(name.offset, ProblemKind::Name, message),
+                Err(message) => refuse(name.place, ProblemKind::Name, message),
             }
         }
 
@@ -130,11 +116,8 @@ impl<'a> Spec<'a> {
             let name = &entry.kernel.name;
             match rules.filter(|&rules| template.is_some() || Family::of(name) == Some(rules)) {
                 Some(rules) => rules.check(entry, |key, kind, message| {
-                    refuse(
-                        entry.keys.get(key).map_or(entry.offset, |n| n.offset),
-                        kind,
-                        message,
-                    );
+                    let place = entry.keys.get(key).map_or(entry.place, |node| node.place);
+                    refuse(place, kind, message);
                 }),
                 None if template.is_some() => {}
                 None => drop(strangers.entry(name.operation).or_insert(entry)),
@@ -148,7 +131,7 @@ impl<'a> Spec<'a> {
                 ),
                 None => format!("there is no built-in template for `{operation}` kernels"),
             };
-            refuse(entry.offset, ProblemKind::NoTemplate, message);
+            refuse(entry.place, ProblemKind::NoTemplate, message);
         }
         problems.extend(self.repeats(&entries, rules));
         Error::unless_empty(problems)?;
@@ -156,17 +139,17 @@ impl<'a> Spec<'a> {
     }
 
     fn repeats(&self, entries: &[Entry], rules: Option<Family>) -> Vec<Problem> {
-        let mut seen = FxHashMap::with_capacity_and_hasher(entries.len(), Default::default());
+        let mut seen = HashMap::new();
         let mut problems = Vec::new();
         for entry in entries {
             let name = &entry.kernel.name;
             // Equal names have equal labels, so one look-up finds both.
             let label = rules.map(|rules| rules.label(name)).ok_or(name.text);
-            let first: &Entry = seen.entry(label).or_insert(entry);
+            let first: &Entry = seen.entry(label.clone()).or_insert(entry);
             if std::ptr::eq(first, entry) {
                 continue;
             }
-            let line = self.source.line(first.offset);
+            let line = self.yaml.line(first.place);
             let message = match label {
                 Ok(label) if first.kernel.name.text != name.text => {
                     format!("repeated label `{label}`, which the kernel on line {line} has too")
@@ -177,8 +160,8 @@ impl<'a> Spec<'a> {
                 ),
             };
             problems.push(
-                self.source
-                    .problem(entry.offset, ProblemKind::Repeated, message),
+                self.yaml
+                    .problem(entry.place, ProblemKind::Repeated, message),
             );
         }
         problems
@@ -186,18 +169,18 @@ impl<'a> Spec<'a> {
 
     /// One warning for each way in which a benchmark may compile and then crash.
     pub fn warnings(&self, entries: &[Entry], rules: Family, table: &IsaTable) -> Vec<Problem> {
-        let mut hazards = IndexMap::<_, _, rustc_hash::FxBuildHasher>::default();
+        let mut hazards = IndexMap::new();
         for entry in entries {
             if let Some(hazard) = rules.hazard(entry, table) {
-                hazards.entry(hazard).or_insert((entry.offset, 0)).1 += 1;
+                hazards.entry(hazard).or_insert((entry.place, 0)).1 += 1;
             }
         }
-        let warning = |(hazard, (offset, count))| {
+        let warning = |(hazard, (place, count))| {
             let message = match count {
                 1 => format!("this kernel has {hazard}"),
                 _ => format!("{count} kernels, from this one on, have {hazard}"),
             };
-            self.source.problem(offset, ProblemKind::Key, message)
+            self.yaml.problem(place, ProblemKind::Key, message)
         };
         hazards.into_iter().map(warning).collect()
     }

@@ -3,18 +3,16 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use rayon::prelude::*;
 use tera::{ErrorKind, Kwargs, State, Tera, TeraResult, Value};
 
 use super::Family;
 use super::context::{context, record};
-use super::spec::Entry;
+use super::entry::Entry;
 use crate::source::Source;
 use crate::{Problem, ProblemKind, spelling};
 
 /// Tera's name for the one template. Without an ending such as `.html`, nothing is escaped.
 const NAME: &str = "template";
-const BATCH: usize = 128;
 
 pub(super) struct Template {
     source: Source,
@@ -79,31 +77,8 @@ impl Template {
         self.own_keys.as_deref()
     }
 
-    /// Whether the template may read this field of a kernel. Ours always name what they read.
-    pub fn may_read(&self, field: &str) -> bool {
-        let text = &self.source.text;
-        self.own_keys.is_some()
-            || text.contains(&format!("kernel.{field}"))
-            || text.contains(&format!("by=\"{field}\""))
-    }
-
     pub fn render(&self, spec: &str, banner: &str, entries: &[Entry]) -> Result<String, Problem> {
-        let context = |entries| context(self, spec, banner, entries);
-        let block = |name, entries| self.tera.render_block(NAME, name, &context(entries));
-        let is_reduce = self.own_keys.is_none() && self.rules == Some(Family::Reduce);
-        // There no kernel's text depends on another's, so batches can be rendered in parallel.
-        let text = if is_reduce && entries.len() > 4 * BATCH {
-            let head = rayon::iter::once(block("head", &[]));
-            let batches = entries
-                .par_chunks(BATCH)
-                .map(|batch| block("kernels", batch));
-            let blocks = head.chain(batches).chain([block("foot", &[])]);
-            blocks
-                .collect::<Result<Vec<_>, _>>()
-                .map(|blocks| blocks.concat())
-        } else {
-            self.tera.render(NAME, &context(entries))
-        };
+        let text = self.tera.render(NAME, &context(spec, banner, entries));
         text.map_err(|error| problem(&self.source, &error))
     }
 }
@@ -118,7 +93,7 @@ fn rules_asked_by(source: &Source) -> Result<Option<Family>, Problem> {
         Family::named(name).ok_or_else(|| {
             let known: Vec<_> = Family::ALL.iter().map(|family| family.name()).collect();
             source.problem(
-                0,
+                1,
                 ProblemKind::Template,
                 spelling::unknown("family", name, &known),
             )
