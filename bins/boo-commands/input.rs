@@ -88,7 +88,6 @@ impl Input {
                     .into_iter()
                     .flatten()
                     .for_each(|entry| workload.add(entry, line.calls));
-                workload.len()
             })?;
         }
         Ok(workload)

@@ -11,6 +11,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             let _ = Problem::parse(&command).map(|problem| problem.cost());
             let _ = [Dialect::Boo, Dialect::Miopen].map(|dialect| command.rewrite(dialect));
         }
-        0
     });
 });

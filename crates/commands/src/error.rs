@@ -3,7 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::{Dialect, MAX_LINE_BYTES};
+use crate::Dialect;
+
+/// The longest line that is read, continuations included.
+pub const MAX_LINE_BYTES: usize = 16 << 20;
 
 /// Why a list or log cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -15,6 +18,7 @@ pub enum ReadError {
         /// The file.
         path: PathBuf,
         /// What the system said.
+        #[source]
         cause: io::Error,
     },
     /// A line is longer than [`MAX_LINE_BYTES`].
@@ -63,5 +67,16 @@ impl CommandError {
             driver,
             reason: reason.into(),
         }
+    }
+}
+
+/// Refuses for `driver` with the first reason whose condition holds.
+pub(crate) fn refuse_if<const N: usize>(
+    driver: Dialect,
+    rules: [(bool, &str); N],
+) -> Result<(), CommandError> {
+    match rules.into_iter().find(|(applies, _)| *applies) {
+        Some((_, reason)) => Err(CommandError::refused(driver, reason)),
+        None => Ok(()),
     }
 }

@@ -1,17 +1,20 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "case-file")]
 pub mod case_file;
 mod command;
 mod error;
 mod problem;
 mod read;
 mod registry;
+mod words;
 
 pub use command::{Command, Dialect};
-pub use error::{CommandError, ReadError};
+pub use error::{CommandError, MAX_LINE_BYTES, ReadError};
 pub use problem::{
     Axis, BatchNorm, BatchNormPass, Conv, ConvPasses, Cost, Element, Gemm, GemmPass, LayerNorm,
     LayerNormPass, Problem, Rewritten, Setting,
 };
-pub use read::{Line, MAX_LINE_BYTES, Memo, Reader, Skip, Source};
+pub use read::{Line, Memo, Reader, Skip, Source};
 pub use registry::Registry;
+pub use words::Words;

@@ -28,7 +28,9 @@ fn command(entry: &str, variables: &Variables) -> Command {
 }
 
 fn errors(bytes: &[u8], variables: &Variables) -> Vec<String> {
-    let errors = case_file::parse("case.json".as_ref(), bytes, variables).unwrap_err();
+    let errors = case_file::parse("case.json".as_ref(), bytes, variables)
+        .unwrap_err()
+        .0;
     errors.iter().map(ToString::to_string).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Error, ErrorKind, files};
+use crate::{Error, ErrorKind, source};
 
 /// Every key, with its section.
 const KEYS: [(&str, &str); 5] = [
@@ -67,7 +67,7 @@ impl Default for Stats {
 impl Config {
     /// Reads a file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::parse(&path, &files::read(path.as_ref(), false)?)
+        Self::parse(&path, &source::read(path.as_ref(), false)?)
     }
 
     /// Reads the content of a file. `path` only names it in errors.

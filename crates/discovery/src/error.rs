@@ -1,12 +1,13 @@
 //! Why a file or folder could not be read.
 
+use std::io;
 use std::path::PathBuf;
-use std::{fmt, io};
 
 use crate::MAX_FILE_BYTES;
 
 /// A cause, with the file and line where it lies.
 #[derive(Debug, thiserror::Error)]
+#[error("{}{}: {kind}", path.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
 #[non_exhaustive]
 pub struct Error {
     /// The file or folder.
@@ -14,6 +15,7 @@ pub struct Error {
     /// The line, counted from 1.
     pub line: Option<usize>,
     /// The cause.
+    #[source]
     pub kind: ErrorKind,
 }
 
@@ -22,7 +24,7 @@ pub struct Error {
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The system could not read it.
-    #[error(transparent)]
+    #[error("{0}")]
     Io(#[from] io::Error),
     /// It is larger than [`MAX_FILE_BYTES`].
     #[error("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)]
@@ -49,15 +51,6 @@ impl Error {
             path: path.into(),
             line,
             kind,
-        }
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "{}:{line}: {}", self.path.display(), self.kind),
-            None => write!(f, "{}: {}", self.path.display(), self.kind),
         }
     }
 }

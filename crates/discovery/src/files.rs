@@ -1,13 +1,13 @@
 //! Which files under a path hold benchmarks.
 
-use std::fs;
-use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use crate::{Error, ErrorKind, MAX_FILE_BYTES, Module, Prefixes, scan};
+use crate::source::read;
+use crate::{Error, Module, Prefixes, scan};
 
 /// Fewer files than this are read sooner than threads are started.
 const PARALLEL_FROM: usize = 32;
@@ -90,25 +90,9 @@ fn walk(root: &Path, prefix: &str, discovery: &mut Discovery) -> Vec<(PathBuf, b
             paths.push((plain(path), entry.file_type().is_file()));
         }
     }
-    paths.sort_by_cached_key(|(path, _)| order(path));
+    paths.sort_unstable();
     discovery.skipped.sort();
     paths
-}
-
-/// Bytes that sort as the path's components do, and much faster.
-fn order(path: &Path) -> Vec<u8> {
-    let lowest_if_separator = |&byte| {
-        if std::path::is_separator(char::from(byte)) {
-            0
-        } else {
-            byte
-        }
-    };
-    path.as_os_str()
-        .as_encoded_bytes()
-        .iter()
-        .map(lowest_if_separator)
-        .collect()
 }
 
 fn is_environment(folder: &Path) -> bool {
@@ -118,27 +102,7 @@ fn is_environment(folder: &Path) -> bool {
 }
 
 fn plain(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::with_capacity(path.as_os_str().len());
-    plain.extend(path.components().filter(|part| *part != Component::CurDir));
-    plain
-}
-
-/// The content of a regular file that is within the size limit. `is_regular` says that it is
-/// already known to be one.
-pub(crate) fn read(path: &Path, is_regular: bool) -> Result<Vec<u8>, Error> {
-    let read = || {
-        // Asked before opening, which would wait for ever on a named pipe.
-        if !is_regular && !fs::metadata(path)?.is_file() {
-            return Err(io::Error::other("not a regular file").into());
-        }
-        let file = fs::File::open(path)?;
-        let length = file.metadata()?.len();
-        if length > MAX_FILE_BYTES as u64 {
-            return Err(ErrorKind::TooLarge);
-        }
-        let mut bytes = Vec::with_capacity(length as usize);
-        file.take(length).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    };
-    read().map_err(|kind| Error::new(path, None, kind))
+    path.components()
+        .filter(|part| *part != Component::CurDir)
+        .collect()
 }

@@ -6,6 +6,7 @@ mod error;
 mod files;
 mod module;
 mod nesting;
+mod scan;
 mod source;
 mod survey;
 mod value;
@@ -13,7 +14,8 @@ mod value;
 pub use config::{Config, Prefixes, Stats};
 pub use error::{Error, ErrorKind};
 pub use files::{Discovery, File, discover};
-pub use module::{Certainty, Function, Hint, HintKind, Module, scan};
+pub use module::{Certainty, Function, Hint, HintKind, Module};
+pub use scan::scan;
 
 /// The largest file that is read, in bytes.
 pub const MAX_FILE_BYTES: usize = 16 << 20;

@@ -1,12 +1,15 @@
-//! Bytes into source text, by Python's rules (PEP 263), and offsets into lines.
+//! Files into source text, by Python's rules (PEP 263), and offsets into lines.
 
 use std::borrow::Cow;
+use std::fs;
+use std::io::{self, Read};
+use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 use ruff_text_size::TextSize;
 
-use crate::ErrorKind;
 use crate::error::Fault;
+use crate::{Error, ErrorKind, MAX_FILE_BYTES};
 
 /// The text of a Python file.
 pub(crate) struct Source<'a> {
@@ -121,4 +124,24 @@ impl Lines {
     pub fn line(&self, offset: TextSize) -> usize {
         self.0.partition_point(|&end| end <= offset.to_usize()) + 1
     }
+}
+
+/// The content of a regular file that is within the size limit. `is_regular` says that it is
+/// already known to be one.
+pub(crate) fn read(path: &Path, is_regular: bool) -> Result<Vec<u8>, Error> {
+    let read = || {
+        // Asked before opening, which would wait for ever on a named pipe.
+        if !is_regular && !fs::metadata(path)?.is_file() {
+            return Err(io::Error::other("not a regular file").into());
+        }
+        let file = fs::File::open(path)?;
+        let length = file.metadata()?.len();
+        if length > MAX_FILE_BYTES as u64 {
+            return Err(ErrorKind::TooLarge);
+        }
+        let mut bytes = Vec::with_capacity(length as usize);
+        file.take(length).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    read().map_err(|kind| Error::new(path, None, kind))
 }

@@ -92,18 +92,6 @@ impl fmt::Display for Command {
 }
 
 fn write_quoted(f: &mut fmt::Formatter<'_>, word: &OsStr) -> fmt::Result {
-    // A dry run may print millions of words, and few of them need a closer look.
-    let is_plain =
-        |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/' | b'_');
-    match word.to_str() {
-        Some(text) if !text.is_empty() && text.bytes().all(is_plain) => f.write_str(text),
-        _ => {
-            let quoter = shlex::Quoter::new().allow_nul(true);
-            f.write_str(
-                &quoter
-                    .quote(&word.to_string_lossy())
-                    .map_err(|_| fmt::Error)?,
-            )
-        }
-    }
+    let (quoter, word) = (shlex::Quoter::new().allow_nul(true), word.to_string_lossy());
+    f.write_str(&quoter.quote(&word).map_err(|_| fmt::Error)?)
 }

@@ -20,6 +20,7 @@ pub enum Error {
         /// The value as it was written.
         value: String,
         /// What is wrong with it.
+        #[source]
         cause: InvalidValue,
     },
     /// A prefix fits two flags.

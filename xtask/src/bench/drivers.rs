@@ -98,7 +98,7 @@ fn logs(bench: &Bench, real: &[String]) -> Result<()> {
             "{ n[$0]++ } END { for (line in n) print n[line], line }",
         )?;
         bench.call("`commands::Reader::tally`", input, || {
-            Ok(Reader::default().tally(Source::open(&log, &[])?, |_| 0)?)
+            Ok(Reader::default().tally(Source::open(&log, &[])?, |_| {})?)
         })?;
     }
     let log = write(bench, 2_000_000, |index| match index % 4 {

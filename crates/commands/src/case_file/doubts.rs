@@ -2,7 +2,22 @@
 
 use std::ops::Range;
 
-use super::{MATRIX_OPTIONS, Words, matrix_name};
+use crate::Words;
+
+pub(super) const MATRIX_OPTIONS: [&str; 6] = [
+    "--rocalution",
+    "--rocsparseio",
+    "--mtx",
+    "--smtx",
+    "--bsmtx",
+    "--file",
+];
+
+/// What `rocsparse-bench` calls the matrix at `path`: its file's name without the last ending.
+pub fn matrix_name(path: &str) -> &str {
+    let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    file.rsplit_once('.').map_or(file, |(name, _)| name)
+}
 
 /// It copies a matrix's path, unchecked, into a field of this many bytes.
 const PATH_FIELD: usize = 128;

@@ -3,7 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{DATA_DIR, MAX_ARGUMENT_BYTES, MAX_BYTES, MAX_SAMPLES};
+/// The variable that stands for the folder of sparse matrices.
+pub const DATA_DIR: &str = "ROCSPARSE_BENCH_DATA_DIR";
+/// The size of the largest case file that is read.
+pub const MAX_BYTES: u64 = 128 << 20;
+/// The most samples that the commands of all files may sweep.
+pub const MAX_SAMPLES: usize = 10_000_000;
+/// The most that their arguments may take, once wildcards are expanded.
+pub const MAX_ARGUMENT_BYTES: usize = 512 << 20;
 
 /// A fault in a case file, and where it is.
 #[derive(Debug, thiserror::Error)]
@@ -15,6 +22,7 @@ pub struct Error {
     /// The line, counted from 1.
     pub line: Option<usize>,
     /// The cause.
+    #[source]
     pub kind: ErrorKind,
 }
 
@@ -28,13 +36,26 @@ impl Error {
     }
 }
 
+/// Every fault of some case files, in order. It prints one a line.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", .0.iter().map(Error::to_string).collect::<Vec<_>>().join("\n"))]
+pub struct Errors(pub Vec<Error>);
+
+impl std::ops::Deref for Errors {
+    type Target = [Error];
+
+    fn deref(&self) -> &[Error] {
+        &self.0
+    }
+}
+
 /// The cause of an [`Error`].
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The file cannot be read.
     #[error("{0}")]
-    Io(io::Error),
+    Io(#[source] io::Error),
     /// The file is larger than [`MAX_BYTES`].
     #[error("larger than {} MiB, the limit for a case file", MAX_BYTES >> 20)]
     TooLarge,

@@ -2,12 +2,9 @@
 
 use std::collections::hash_map::{Entry, HashMap};
 
+use super::doubts::MATRIX_OPTIONS;
 use super::wildcard::Word;
-use super::words::Draft;
-use super::{ErrorKind, MATRIX_OPTIONS, MAX_ARGUMENT_BYTES, Words};
-
-/// The variable that stands for the folder of sparse matrices.
-pub const DATA_DIR: &str = "ROCSPARSE_BENCH_DATA_DIR";
+use super::{DATA_DIR, ErrorKind, MAX_ARGUMENT_BYTES, Words};
 
 const OUTPUT_OPTIONS: [&str; 2] = ["--bench-o", "--memstat-report"];
 
@@ -29,18 +26,12 @@ enum Variable {
 /// Cuts `text` into variables and the text between them.
 fn pieces(mut text: &str) -> impl Iterator<Item = (&str, Option<Variable>)> {
     std::iter::from_fn(move || {
-        let (length, variable) = variable_at(text).map_or_else(
-            || {
-                let mut dollars = text.match_indices('$').map(|(at, _)| at);
-                (
-                    dollars
-                        .find(|&at| variable_at(&text[at..]).is_some())
-                        .unwrap_or(text.len()),
-                    None,
-                )
-            },
-            |(length, variable)| (length, Some(variable)),
-        );
+        let next_variable = || {
+            let mut dollars = text.match_indices('$').map(|(at, _)| at);
+            dollars.find(|&at| variable_at(&text[at..]).is_some())
+        };
+        let (length, variable) = variable_at(text).unzip();
+        let length = length.or_else(next_variable).unwrap_or(text.len());
         let piece;
         (piece, text) = text.split_at(length);
         (!piece.is_empty()).then_some((piece, variable))
@@ -74,9 +65,7 @@ pub(super) struct Expander<'a> {
     variables: &'a Variables,
     /// The matches of each word as written, since many commands repeat one pattern.
     matches: HashMap<String, Words>,
-    /// The arguments of the entry at hand.
-    args: Draft,
-    /// The size of all earlier ones.
+    /// The size of the arguments of all earlier entries.
     bytes: usize,
 }
 
@@ -85,7 +74,6 @@ impl<'a> Expander<'a> {
         Self {
             variables,
             matches: HashMap::new(),
-            args: Draft::default(),
             bytes: 0,
         }
     }
@@ -105,7 +93,7 @@ impl<'a> Expander<'a> {
         entry: &str,
         warnings: &mut Vec<String>,
     ) -> Result<Words, Vec<ErrorKind>> {
-        let mut faults = Vec::new();
+        let (mut args, mut faults) = (Words::roomy(), Vec::new());
         let mut option = "";
         for written in entry.split(' ').filter(|word| !word.is_empty()) {
             if written.starts_with('-') {
@@ -114,22 +102,21 @@ impl<'a> Expander<'a> {
             let is_plain =
                 |byte: u8| byte.is_ascii_graphic() && !matches!(byte, b'$' | b'*' | b'?' | b'[');
             if written.bytes().all(is_plain) {
-                self.args.push(written);
-            } else if let Err(fault) = self.expand(written, option, warnings) {
+                args.push(written);
+            } else if let Err(fault) = self.expand(written, option, &mut args, warnings) {
                 faults.push(fault);
                 if matches!(faults.last(), Some(ErrorKind::NoDataDir)) {
                     break;
                 }
             }
-            if self.bytes + self.args.bytes() > MAX_ARGUMENT_BYTES {
-                self.args = Draft::default();
+            if self.bytes + args.bytes() > MAX_ARGUMENT_BYTES {
                 return Err(vec![ErrorKind::TooManyArguments]);
             }
         }
-        self.bytes += self.args.bytes();
-        let args = self.args.take();
+        self.bytes += args.bytes();
         if faults.is_empty() {
-            Ok(args)
+            // A copy has no room to spare.
+            Ok(args.clone())
         } else {
             Err(faults)
         }
@@ -140,6 +127,7 @@ impl<'a> Expander<'a> {
         &mut self,
         written: &str,
         option: &str,
+        args: &mut Words,
         warnings: &mut Vec<String>,
     ) -> Result<(), ErrorKind> {
         let mut word = Word::default();
@@ -170,7 +158,7 @@ impl<'a> Expander<'a> {
                 }
             };
             if !matches.is_empty() {
-                matches.iter().for_each(|path| self.args.push(path));
+                matches.iter().for_each(|path| args.push(path));
                 return Ok(());
             } else if in_data_dir || MATRIX_OPTIONS.contains(&option) {
                 return Err(ErrorKind::NoMatch(word.text().into()));
@@ -180,7 +168,7 @@ impl<'a> Expander<'a> {
             ));
         }
         if !word.text().is_empty() {
-            self.args.push(word.text());
+            args.push(word.text());
         }
         Ok(())
     }

@@ -5,13 +5,14 @@
 //!
 //! let json = br#"{"cmdlines": ["-f csrmv -d $dev --bench-x -m 100 1000 --precision s d"]}"#;
 //! let variables = Variables { device: "2".into(), data_dir: None };
-//! let commands = case_file::parse("csrmv.json".as_ref(), json, &variables).unwrap();
+//! let commands = case_file::parse("csrmv.json".as_ref(), json, &variables)?;
 //! assert!(commands[0].args.iter().take(4).eq(["-f", "csrmv", "-d", "2"]));
 //!
 //! let sweep = commands[0].sweep.as_ref().unwrap();
 //! assert!(sweep.x_values().eq(["100", "1000"]));
 //! assert_eq!(sweep.y_titles(), ["precision=s", "precision=d"]);
 //! assert_eq!(sweep.sample_args(2).join(" "), "-f csrmv -d 2 -m 100 --precision d");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod doubts;
@@ -21,41 +22,20 @@ mod json;
 mod outputs;
 mod sweep;
 mod wildcard;
-mod words;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use error::{Error, ErrorKind};
+pub use doubts::matrix_name;
+pub use error::{DATA_DIR, Error, ErrorKind, Errors, MAX_ARGUMENT_BYTES, MAX_BYTES, MAX_SAMPLES};
 use expand::Expander;
-pub use expand::{DATA_DIR, Variables};
+pub use expand::Variables;
 pub use outputs::separate_outputs;
 pub use sweep::{Part, Sweep};
-pub use words::Words;
 
-/// The size of the largest case file that is read.
-pub const MAX_BYTES: u64 = 128 << 20;
-/// The most samples that the commands of all files may sweep.
-pub const MAX_SAMPLES: usize = 10_000_000;
-/// The most that their arguments may take, once wildcards are expanded.
-pub const MAX_ARGUMENT_BYTES: usize = 512 << 20;
-
-const MATRIX_OPTIONS: [&str; 6] = [
-    "--rocalution",
-    "--rocsparseio",
-    "--mtx",
-    "--smtx",
-    "--bsmtx",
-    "--file",
-];
-
-/// What `rocsparse-bench` calls the matrix at `path`: its file's name without the last ending.
-pub fn matrix_name(path: &str) -> &str {
-    let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    file.rsplit_once('.').map_or(file, |(name, _)| name)
-}
+pub use crate::Words;
 
 /// One entry of `cmdlines`, ready to run.
 #[derive(Clone, Debug)]
@@ -79,7 +59,7 @@ pub struct Command {
 pub fn load(
     paths: impl IntoIterator<Item = impl AsRef<Path>>,
     variables: &Variables,
-) -> Result<Vec<Command>, Vec<Error>> {
+) -> Result<Vec<Command>, Errors> {
     let mut reader = Reader::new(variables);
     for path in paths {
         let path = path.as_ref();
@@ -97,7 +77,7 @@ pub fn load(
 /// Reads the content of one case file, which `path` names in errors.
 ///
 /// Wildcards are matched against the file system, from the current folder.
-pub fn parse(path: &Path, bytes: &[u8], variables: &Variables) -> Result<Vec<Command>, Vec<Error>> {
+pub fn parse(path: &Path, bytes: &[u8], variables: &Variables) -> Result<Vec<Command>, Errors> {
     let mut reader = Reader::new(variables);
     reader.add(path, bytes);
     reader.finish()
@@ -169,11 +149,11 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn finish(self) -> Result<Vec<Command>, Vec<Error>> {
+    fn finish(self) -> Result<Vec<Command>, Errors> {
         if self.errors.is_empty() {
             Ok(self.commands)
         } else {
-            Err(self.errors)
+            Err(Errors(self.errors))
         }
     }
 }

@@ -4,7 +4,8 @@ use std::num::Saturating;
 
 use super::cost::product;
 use super::flags::{Role, Values, check_settings};
-use super::{Cost, Element, Setting, refuse_if};
+use super::{Cost, Element, Setting};
+use crate::error::refuse_if;
 use crate::{Command, CommandError, Dialect};
 
 /// A batch normalisation.

@@ -4,7 +4,8 @@ use std::num::Saturating;
 
 use super::cost::product;
 use super::flags::{PERMUTATION, Role, Values, check_settings};
-use super::{Cost, Element, Setting, refuse_if};
+use super::{Cost, Element, Setting};
+use crate::error::refuse_if;
 use crate::{Command, CommandError, Dialect};
 
 /// A layer normalisation over the last axes of a tensor.

@@ -4,11 +4,11 @@ use std::iter;
 
 use memchr::memmem::{self, Finder};
 
-use super::line::{Form, Quoting, Syntax};
+use super::line::{Form, Quoting, Syntax, has_value_attached};
 use super::log_faults::is_echo;
-use super::{Line, Reader, Skip, Source};
+use super::{Line, Skip, Source};
 use crate::registry::Arguments;
-use crate::{Dialect, ReadError};
+use crate::{Dialect, ReadError, Registry};
 
 /// No application prints this many lines that look like commands, so a list need not wait longer.
 const COMMANDS_OF_A_LIST: usize = 100;
@@ -17,7 +17,8 @@ const FUSILLI_OPS: [&[u8]; 4] = [b"matmul", b"sdpa", b"rmsnorm", b"batchnorm"];
 
 #[derive(Clone)]
 pub(super) struct Framer<'r> {
-    reader: &'r Reader,
+    registry: &'r Registry,
+    dialect: Option<Dialect>,
     tabs: bool,
     driver: Finder<'static>,
     /// How wide the counts are, if this is a log that went through `uniq -c`.
@@ -27,13 +28,18 @@ pub(super) struct Framer<'r> {
 }
 
 impl<'r> Framer<'r> {
-    pub fn new(reader: &'r Reader, source: &mut Source) -> Result<Self, ReadError> {
+    pub fn new(
+        registry: &'r Registry,
+        dialect: Option<Dialect>,
+        source: &mut Source,
+    ) -> Result<Self, ReadError> {
         let tabs = source
             .path()
             .extension()
             .is_some_and(|end| end.eq_ignore_ascii_case("tsv"));
         let framer = Self {
-            reader,
+            registry,
+            dialect,
             tabs,
             driver: Finder::new("MIOpenDriver"),
             count_width: usize::MAX,
@@ -128,7 +134,7 @@ impl<'r> Framer<'r> {
         };
         match self.find_command(text) {
             Ok((dialect, logged, command)) => {
-                let dialect = self.reader.dialect.unwrap_or(dialect);
+                let dialect = self.dialect.unwrap_or(dialect);
                 (
                     Form::Command(Syntax {
                         dialect,
@@ -219,7 +225,7 @@ impl<'r> Framer<'r> {
             _ => word,
         };
         let has_flags = matches!(rest, [b'-', b'!'..=b'~', ..] | [b'"' | b'\'', b'-', ..]);
-        match self.reader.registry.arguments(word) {
+        match self.registry.arguments(word) {
             Some(Arguments::Any) => Ok(()),
             Some(Arguments::Flags) if has_flags || matches!(rest, [] | [b'#' | b'\\', ..]) => {
                 Ok(())
@@ -245,11 +251,6 @@ impl<'r> Framer<'r> {
         }
         self.starts_with_bare_op(text)
     }
-}
-
-/// Whether a flag is written like `--iter=3` or `-t0`.
-pub(super) fn has_value_attached(flag: &[u8]) -> bool {
-    flag.contains(&b'=') || (flag.len() > 2 && !flag.starts_with(b"--"))
 }
 
 /// The first word of `text`, and what follows the spaces after it.

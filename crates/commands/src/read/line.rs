@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::frame::has_value_attached;
 use super::log_faults;
 use crate::{Command, CommandError, Dialect};
 
@@ -132,6 +131,11 @@ impl Line<'_> {
         }
         Ok(Command::new(syntax.dialect, &words))
     }
+}
+
+/// Whether a flag is written like `--iter=3` or `-t0`.
+pub(super) fn has_value_attached(flag: &[u8]) -> bool {
+    flag.contains(&b'=') || (flag.len() > 2 && !flag.starts_with(b"--"))
 }
 
 fn split(text: &str, quoting: Quoting) -> Option<Vec<Cow<'_, str>>> {

@@ -1,8 +1,9 @@
 //! A value for each distinct line.
 
-use std::hash::{Hash, Hasher};
+use std::hash::BuildHasher;
 
-use indexmap::{Equivalent, IndexMap};
+use indexmap::IndexMap;
+use indexmap::map::raw_entry_v1::{RawEntryApiV1, RawEntryMut};
 use rustc_hash::FxBuildHasher;
 
 use super::Line;
@@ -14,12 +15,11 @@ use super::line::Form;
 /// or if they are left out for the same reason.
 #[derive(Debug)]
 pub struct Memo<T> {
-    values: IndexMap<Key<Box<[u8]>>, T, FxBuildHasher>,
+    values: IndexMap<Key, T, FxBuildHasher>,
     bytes: usize,
 }
 
-#[derive(Debug)]
-struct Key<Text>(Form, Text);
+type Key = (Form, Box<[u8]>);
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {
@@ -33,16 +33,18 @@ impl<T> Default for Memo<T> {
 impl<T> Memo<T> {
     /// The value for `line`, which `make` gives the first time.
     pub fn get_or_insert_with(&mut self, line: &Line, make: impl FnOnce() -> T) -> &mut T {
-        let index = self
-            .values
-            .get_index_of(&Key(line.form, line.text))
-            .unwrap_or_else(|| {
-                self.bytes += line.text.len() + size_of::<(Key<Box<[u8]>>, T, usize, usize)>();
-                self.values
-                    .insert_full(Key(line.form, line.text.into()), make())
-                    .0
-            });
-        &mut self.values[index]
+        let is_command = line.left_out().is_none();
+        let hash = FxBuildHasher.hash_one((line.form, is_command.then_some(line.text)));
+        let is_same =
+            |(form, text): &Key| *form == line.form && (!is_command || **text == *line.text);
+        match self.values.raw_entry_mut_v1().from_hash(hash, is_same) {
+            RawEntryMut::Occupied(known) => known.into_mut(),
+            RawEntryMut::Vacant(new) => {
+                self.bytes += line.text.len() + size_of::<(Key, T, usize, usize)>();
+                new.insert_hashed_nocheck(hash, (line.form, line.text.into()), make())
+                    .1
+            }
+        }
     }
 
     /// About how much memory it takes, without what the values point to.
@@ -53,35 +55,6 @@ impl<T> Memo<T> {
     pub(super) fn iter(&self) -> impl Iterator<Item = (Form, &[u8], &T)> {
         self.values
             .iter()
-            .map(|(Key(form, text), value)| (*form, &**text, value))
-    }
-}
-
-impl<Text: AsRef<[u8]>> Key<Text> {
-    fn identity(&self) -> (Form, &[u8]) {
-        match self.0 {
-            Form::Command(_) => (self.0, self.1.as_ref()),
-            Form::LeftOut(_) => (self.0, &[]),
-        }
-    }
-}
-
-impl<Text: AsRef<[u8]>> Hash for Key<Text> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.identity().hash(state);
-    }
-}
-
-impl PartialEq for Key<Box<[u8]>> {
-    fn eq(&self, other: &Self) -> bool {
-        self.identity() == other.identity()
-    }
-}
-
-impl Eq for Key<Box<[u8]>> {}
-
-impl Equivalent<Key<Box<[u8]>>> for Key<&[u8]> {
-    fn equivalent(&self, other: &Key<Box<[u8]>>) -> bool {
-        self.identity() == other.identity()
+            .map(|((form, text), value)| (*form, &**text, value))
     }
 }

@@ -12,7 +12,6 @@ use std::ops::ControlFlow;
 
 pub use line::{Line, Skip};
 pub use memo::Memo;
-pub use scan::MAX_LINE_BYTES;
 pub use source::Source;
 
 pub(crate) use log_faults::DROPOUT_RANK;
@@ -36,7 +35,7 @@ impl Reader {
         mut source: Source,
         visit: impl FnMut(Line) -> ControlFlow<()>,
     ) -> Result<(), ReadError> {
-        let (path, framer) = (source.path().to_owned(), Framer::new(self, &mut source)?);
+        let (path, framer) = (source.path().to_owned(), self.framer(&mut source)?);
         scan::scan(source.into_text(), framer, visit).map_err(|fault| fault.at(path, 0))?;
         Ok(())
     }
@@ -46,13 +45,13 @@ impl Reader {
     /// This is many times faster than [`Self::each_line`] on a log, and uses several threads on a
     /// large file. Lines that are left out for the same reason count as repeats.
     ///
-    /// `visit` returns how many distinct things it holds. Memory stays in proportion to that,
-    /// at the price that a line may be visited again with its later repeats.
-    pub fn tally(
-        &self,
-        mut source: Source,
-        visit: impl FnMut(Line) -> usize,
-    ) -> Result<(), ReadError> {
-        tally::tally(Framer::new(self, &mut source)?, source, visit)
+    /// To bound its memory, it may visit a line again with its later repeats, once there are tens
+    /// of thousands of distinct lines.
+    pub fn tally(&self, mut source: Source, visit: impl FnMut(Line)) -> Result<(), ReadError> {
+        tally::tally(self.framer(&mut source)?, source, visit)
+    }
+
+    fn framer(&self, source: &mut Source) -> Result<Framer<'_>, ReadError> {
+        Framer::new(&self.registry, self.dialect, source)
     }
 }

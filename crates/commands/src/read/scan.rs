@@ -7,14 +7,9 @@ use std::path::PathBuf;
 use super::frame::Framer;
 use super::line::Form;
 use super::log_faults::lacks_its_pass;
+use super::source::BLOCK_BYTES;
 use super::{Line, Skip};
-use crate::ReadError;
-
-/// The longest line that is read, continuations included.
-pub const MAX_LINE_BYTES: usize = 16 << 20;
-
-/// Small enough to stay in a core's cache between the read and the search.
-pub(super) const BLOCK_BYTES: usize = 128 << 10;
+use crate::{MAX_LINE_BYTES, ReadError};
 
 pub(super) enum Fault {
     Io(io::Error),

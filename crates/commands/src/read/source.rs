@@ -8,9 +8,10 @@ use std::{mem, thread};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::scan::{BLOCK_BYTES, MAX_LINE_BYTES};
-use crate::ReadError;
+use crate::{MAX_LINE_BYTES, ReadError};
 
+/// Small enough to stay in a core's cache between the read and the search.
+pub(super) const BLOCK_BYTES: usize = 128 << 10;
 /// Less than this is not worth a thread.
 const MIN_PART_BYTES: u64 = 4 << 20;
 /// More threads than this only wait for memory.

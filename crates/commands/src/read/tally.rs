@@ -1,7 +1,6 @@
 //! Counting repeated lines before anyone splits them, a thread for each part of a file.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, SyncSender};
 use std::thread;
 
@@ -11,10 +10,8 @@ use super::source::Text;
 use super::{Line, Memo, Source};
 use crate::ReadError;
 
-/// What a thread may count before it hands its lines over...
-const BATCH_BYTES: usize = 4 << 20;
-/// ...and how much more, for each distinct thing that the caller has found.
-const BYTES_PER_DISTINCT: usize = 1 << 10;
+/// What a thread may count before it hands its lines over.
+const BATCH_BYTES: usize = 16 << 20;
 
 /// Lines with their repeats counted together.
 #[derive(Default)]
@@ -28,7 +25,7 @@ struct Count {
 
 impl Batch {
     /// Counts `line`, and gives up everything counted if that takes too much memory.
-    fn add(&mut self, line: &Line, distinct: &AtomicUsize) -> Option<Self> {
+    fn add(&mut self, line: &Line) -> Option<Self> {
         let first = || Count {
             number: line.number,
             repeats: 0,
@@ -37,8 +34,7 @@ impl Batch {
         let count = self.0.get_or_insert_with(line, first);
         count.repeats += line.repeats;
         count.calls = count.calls.saturating_add(line.calls);
-        let limit = BATCH_BYTES + distinct.load(Ordering::Relaxed) * BYTES_PER_DISTINCT;
-        (self.0.bytes() > limit).then(|| std::mem::take(self))
+        (self.0.bytes() > BATCH_BYTES).then(|| std::mem::take(self))
     }
 
     fn lines(&self) -> impl Iterator<Item = Line<'_>> {
@@ -56,23 +52,17 @@ impl Batch {
 pub(super) fn tally(
     framer: Framer,
     source: Source,
-    mut visit: impl FnMut(Line) -> usize,
+    mut visit: impl FnMut(Line),
 ) -> Result<(), ReadError> {
     let path = source.path().to_owned();
     let locate = |fault: Fault, lines_before| fault.at(path.clone(), lines_before);
     let mut parts = source
         .into_parts()
         .map_err(|cause| locate(Fault::Io(cause), 0))?;
-    let distinct = &AtomicUsize::new(0);
-    let mut hand_over = |batch: Batch| {
-        batch
-            .lines()
-            .for_each(|line| distinct.store(visit(line), Ordering::Relaxed))
-    };
     let mut merged = Batch::default();
     let mut add = |line: Line| {
-        if let Some(full) = merged.add(&line, distinct) {
-            hand_over(full);
+        if let Some(full) = merged.add(&line) {
+            full.lines().for_each(&mut visit);
         }
         ControlFlow::Continue(())
     };
@@ -80,7 +70,7 @@ pub(super) fn tally(
         let start = |part| {
             let (sender, batches) = mpsc::sync_channel(0);
             let framer = framer.clone();
-            let worker = scope.spawn(move || count_part(part, framer, distinct, sender));
+            let worker = scope.spawn(move || count_part(part, framer, sender));
             (batches, worker)
         };
         let workers: Vec<_> = parts.drain(1..).map(start).collect();
@@ -100,17 +90,12 @@ pub(super) fn tally(
         }
         Ok(())
     });
-    hand_over(merged);
+    merged.lines().for_each(visit);
     result
 }
 
 /// Sends the counted lines of `text` in batches, and returns how many lines it has.
-fn count_part(
-    text: Text,
-    framer: Framer,
-    distinct: &AtomicUsize,
-    batches: SyncSender<Batch>,
-) -> Result<u64, Fault> {
+fn count_part(text: Text, framer: Framer, batches: SyncSender<Batch>) -> Result<u64, Fault> {
     // Nobody listens once an earlier part has failed.
     let send = |batch| {
         batches
@@ -119,9 +104,7 @@ fn count_part(
     };
     let mut batch = Batch::default();
     let lines = scan(text, framer, |line| {
-        batch
-            .add(&line, distinct)
-            .map_or(ControlFlow::Continue(()), send)
+        batch.add(&line).map_or(ControlFlow::Continue(()), send)
     });
     let _ = send(batch);
     lines

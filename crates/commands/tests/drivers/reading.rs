@@ -297,7 +297,7 @@ fn an_applications_output_is_no_call_anywhere_in_a_log() {
 fn an_endless_line_is_refused() {
     let text = b"conv\n".chain(io::repeat(b'x'));
     let error = Reader::default()
-        .tally(Source::new("log", text), |_| 0)
+        .tally(Source::new("log", text), |_| {})
         .unwrap_err();
     let limit = MAX_LINE_BYTES >> 20;
     assert_eq!(
@@ -309,7 +309,7 @@ fn an_endless_line_is_refused() {
 /// The file is large enough for several threads, and varied enough for several batches.
 #[test]
 fn a_tally_agrees_with_reading_each_line() {
-    let padding = " ".repeat(400);
+    let padding = " ".repeat(1500);
     let record = |n| match n % 4 {
         0 => format!("gemm \\\r\n{padding}-m {n}\r\n"),
         1 => format!("step {n}\nrnn{padding}-t 1 -w 1\n{LOGGED} rnn{padding}-t 1 -w 1\n"),
@@ -326,11 +326,9 @@ fn a_tally_agrees_with_reading_each_line() {
     let (reader, open) = (Reader::default(), || {
         Source::open(file.path(), &[]).unwrap()
     });
-    let tally = |line: Line| {
-        add(&mut tallied, line);
-        0
-    };
-    reader.tally(open(), tally).unwrap();
+    reader
+        .tally(open(), |line| add(&mut tallied, line))
+        .unwrap();
     let visit = |line: Line| {
         add(&mut visited, line);
         ControlFlow::Continue(())

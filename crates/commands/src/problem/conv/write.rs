@@ -2,8 +2,8 @@
 
 use super::parse::BOO_GRADIENTS;
 use super::{Axis, Conv, ConvPasses, default_layout};
+use crate::error::refuse_if;
 use crate::problem::flags::check_settings;
-use crate::problem::refuse_if;
 use crate::{Command, CommandError, Dialect, Element, Setting};
 
 const MIOPEN_LAYOUTS: [&str; 5] = ["NCHW", "NHWC", "CHWN", "NCDHW", "NDHWC"];

@@ -3,10 +3,10 @@
 use std::fmt;
 
 /// Arguments, kept back to back in one string. They are displayed with spaces between them.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Words {
-    text: Box<str>,
-    ends: Box<[u32]>,
+    text: String,
+    ends: Vec<u32>,
 }
 
 impl Words {
@@ -24,6 +24,27 @@ impl Words {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         (0..self.len()).map(|index| &self[index])
     }
+
+    /// Appends a word. It panics at 4 GiB of text, far past what any reader lets through.
+    pub(crate) fn push(&mut self, word: &str) {
+        self.text.push_str(word);
+        let end = self.text.len().try_into();
+        self.ends.push(end.expect("less than 4 GiB of arguments"));
+    }
+
+    /// Room for the words of most commands.
+    pub(crate) fn roomy() -> Self {
+        Self {
+            text: String::with_capacity(128),
+            ends: Vec::with_capacity(40),
+        }
+    }
+
+    /// The memory that the words take.
+    #[cfg(feature = "case-file")]
+    pub(crate) fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(&*self.ends)
+    }
 }
 
 impl std::ops::Index<usize> for Words {
@@ -39,12 +60,9 @@ impl std::ops::Index<usize> for Words {
 /// Panics at 4 GiB of text.
 impl<'a> FromIterator<&'a str> for Words {
     fn from_iter<I: IntoIterator<Item = &'a str>>(words: I) -> Self {
-        let mut all = Draft {
-            text: String::with_capacity(256),
-            ends: Vec::with_capacity(32),
-        };
+        let mut all = Self::roomy();
         words.into_iter().for_each(|word| all.push(word));
-        all.take()
+        all
     }
 }
 
@@ -56,33 +74,8 @@ impl fmt::Display for Words {
     }
 }
 
-/// [`Words`] that are still growing.
-#[derive(Default)]
-pub(super) struct Draft {
-    text: String,
-    ends: Vec<u32>,
-}
-
-impl Draft {
-    pub(super) fn push(&mut self, word: &str) {
-        self.text.push_str(word);
-        let end = self.text.len().try_into();
-        self.ends.push(end.expect("less than 4 GiB of arguments"));
-    }
-
-    /// The memory that the words take.
-    pub(super) fn bytes(&self) -> usize {
-        self.text.len() + size_of_val(&*self.ends)
-    }
-
-    /// Copies the words out at their exact size, and keeps the room for the next ones.
-    pub(super) fn take(&mut self) -> Words {
-        let words = Words {
-            text: self.text.as_str().into(),
-            ends: self.ends.as_slice().into(),
-        };
-        self.text.clear();
-        self.ends.clear();
-        words
+impl fmt::Debug for Words {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
     }
 }
