@@ -72,7 +72,7 @@ fn commands_keep_their_meaning() {
         (
             r#"aten::mm "[[1, 2]]" "['a']" "['$']" ''"#,
             Boo,
-            r#"aten::mm '[[1, 2]]' "['a']" '['"'"'$'"'"']' ''"#,
+            r#"aten::mm '[[1, 2]]' "['a']" "['"'$'"']" ''"#,
         ),
     ] {
         assert_eq!(rewrite(line, driver).as_deref(), Ok(expected), "{line}");
