@@ -7,6 +7,7 @@ use std::ops::ControlFlow;
 use benchforge::{Exit, output};
 use benchforge_commands::Dialect;
 use benchforge_harness::drivers::{Entry, Target};
+use benchforge_report::JsonArray;
 use benchforge_timing_args::Policy;
 use serde::Serialize;
 
@@ -43,40 +44,45 @@ enum Format {
 }
 
 pub fn run(args: &Args, verbose: bool) -> anyhow::Result<Exit> {
-    let Args { input, unique, .. } = args;
+    let Args {
+        input,
+        unique,
+        format,
+    } = args;
     let target = input.driver.map_or(Target::AsWritten, Target::Driver);
     let mut notes = Notes::new(verbose);
-    let ranked = if *unique {
-        input.workload(target, &mut notes)?.ranked()
-    } else {
-        Vec::new()
-    };
+    let ranked = unique
+        .then(|| input.workload(target, &mut notes))
+        .transpose()?;
     let mut read = Ok(());
-    output::print(|out| {
-        let mut rows = Rows {
-            out,
-            args,
-            is_empty: true,
-        };
-        if *unique {
-            ranked
-                .iter()
-                .try_for_each(|(entry, calls)| rows.write(&args.render(entry), *calls))?;
-        } else {
-            let mut written = Ok(());
-            let render =
-                |entries: Vec<Entry>| entries.iter().map(|entry| args.render(entry)).collect();
-            read = input.each_line(target, &mut notes, render, |texts: &Vec<String>, calls| {
-                written = texts.iter().try_for_each(|text| rows.write(text, calls));
-                if written.is_ok() {
-                    ControlFlow::Continue(())
-                } else {
-                    ControlFlow::Break(())
-                }
-            });
-            written?;
+    let write_rows = |write: &mut dyn FnMut(&str, u64) -> io::Result<()>| {
+        if let Some(workload) = ranked {
+            return (workload.ranked().iter())
+                .try_for_each(|(entry, calls)| write(&args.render(entry), *calls));
         }
-        rows.finish()
+        let mut written = Ok(());
+        let render = |entries: Vec<Entry>| entries.iter().map(|it| args.render(it)).collect();
+        read = input.each_line(target, &mut notes, render, |texts: &Vec<String>, calls| {
+            written = texts.iter().try_for_each(|text| write(text, calls));
+            match written {
+                Ok(()) => ControlFlow::Continue(()),
+                Err(_) => ControlFlow::Break(()),
+            }
+        });
+        written
+    };
+    output::print(|out| {
+        if *format == Format::Json {
+            let mut array = JsonArray::new(out);
+            write_rows(&mut |text, calls| {
+                array.push_with(|row| write!(row, "{text},\"calls\":{calls}}}"))
+            })?;
+            return array.finish();
+        }
+        write_rows(&mut |text, calls| match format {
+            Format::Text if *unique || calls != 1 => writeln!(out, "{calls:7} {text}"),
+            _ => writeln!(out, "{text}"),
+        })
     })?;
     read?;
     Ok(if notes.conclude() {
@@ -152,36 +158,4 @@ fn command_line(entry: &Entry, for_driver: bool) -> String {
         }
     }
     line
-}
-
-struct Rows<'a> {
-    out: &'a mut dyn Write,
-    args: &'a Args,
-    is_empty: bool,
-}
-
-impl Rows<'_> {
-    fn write(&mut self, text: &str, calls: u64) -> io::Result<()> {
-        let opening = if std::mem::take(&mut self.is_empty) {
-            '['
-        } else {
-            ','
-        };
-        match self.args.format {
-            Format::Json => write!(self.out, "{opening}\n{text},\"calls\":{calls}}}"),
-            Format::Text if self.args.unique || calls != 1 => {
-                writeln!(self.out, "{calls:7} {text}")
-            }
-            Format::Text | Format::Bare => writeln!(self.out, "{text}"),
-        }
-    }
-
-    fn finish(self) -> io::Result<()> {
-        match self.args.format {
-            Format::Json => self
-                .out
-                .write_all(if self.is_empty { b"[]\n" } else { b"\n]\n" }),
-            Format::Text | Format::Bare => Ok(()),
-        }
-    }
 }
