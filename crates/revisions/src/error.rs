@@ -1,0 +1,80 @@
+//! Why a revision could not be found, checked out or built.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use benchforge_exec::Status;
+
+/// Why a revision could not be found, checked out or built.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// git or the shell could not be started.
+    #[error(transparent)]
+    Exec(#[from] benchforge_exec::Error),
+    /// A file or folder could not be used.
+    #[error("cannot use {}", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+    /// git failed.
+    #[error("`git {verb}` failed in {}: {message}", folder.display())]
+    Git {
+        /// Its subcommand.
+        verb: String,
+        /// Where it ran.
+        folder: PathBuf,
+        /// What it said.
+        message: String,
+    },
+    /// No commit has this name.
+    #[error("the repository has no commit `{0}`")]
+    UnknownRevision(String),
+    /// Nothing says which branch is the default one.
+    #[error("the repository has no default branch, such as origin/HEAD, main or master")]
+    NoDefaultBranch,
+    /// Two revisions share no commit.
+    #[error("`{0}` and `{1}` have no commit in common")]
+    Unrelated(String, String),
+    /// The revision that should be the newer one is contained in the other.
+    #[error("`{old}` already contains `{new}`, so no commit lies between them")]
+    NotNewer {
+        /// The one that should be older.
+        old: String,
+        /// The one that should be newer.
+        new: String,
+    },
+    /// A clone has only a part of the history.
+    #[error("this clone lacks {what}. To fetch it:\n  {fetch}")]
+    NotFetched {
+        /// What is missing.
+        what: String,
+        /// The command that fetches it, for a shell.
+        fetch: String,
+    },
+    /// The build command failed.
+    #[error("the build {status}. Its whole output is in {}, and ends:\n{tail}", log.display())]
+    Build {
+        /// How it ended.
+        status: Status,
+        /// The file with its output.
+        log: PathBuf,
+        /// The last lines of that file.
+        tail: String,
+    },
+    /// A [`Cancel`](crate::Cancel) was triggered.
+    #[error("stopped")]
+    Cancelled,
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        |source| Self::Io {
+            path: path.to_owned(),
+            source,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! What the values at two revisions say about the commits between them.
+
+use benchforge_compare::statistics::{Estimate, Scale, hodges_lehmann, mann_whitney};
+use benchforge_results::{Direction, median};
+
+use super::Suspect;
+
+/// A slowdown just beyond the threshold must not be lost because a part of it reads just below.
+const MAIN_SHARE: f64 = 0.75;
+/// The chance that noise alone sets a commit and its parent so far apart, at one look.
+const BLAME_P_VALUE: f64 = 0.005;
+
+/// A change, with what it shows.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Evidence {
+    pub change: Estimate,
+    pub shows: Shows,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shows {
+    Slower,
+    /// Not slower by enough to hold a culprit.
+    Level,
+    Nothing,
+}
+
+/// How sure the search must be, and how many rounds it spends on that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// Choosing where to look. A mistake costs time, and is found out later.
+    Narrow,
+    /// Looking again at commits that a few rounds had cleared.
+    Review,
+    /// Blaming a commit.
+    Confirm,
+}
+
+impl Purpose {
+    /// From this many rounds on, commits that are cleared stay so.
+    pub const THOROUGH_ROUNDS: u32 = 12;
+
+    /// The rounds before the first look, and in all. Each further look doubles them.
+    pub fn rounds(self) -> (u32, u32) {
+        match self {
+            // The fewest that give a 90% interval.
+            Self::Narrow => (3, 48),
+            Self::Review => (Self::THOROUGH_ROUNDS, 48),
+            // The fewest that can reach the p-value.
+            Self::Confirm => (6, 96),
+        }
+    }
+}
+
+/// The smallest change for which a commit is blamed.
+pub(super) fn bar(suspect: &Suspect) -> f64 {
+    suspect.threshold.min(MAIN_SHARE * suspect.change.value)
+}
+
+/// Weighs sorted values. At the last look, the estimate decides what its interval cannot.
+pub(super) fn weigh(
+    suspect: &Suspect,
+    [old, new]: [&[f64]; 2],
+    purpose: Purpose,
+    is_last_look: bool,
+) -> Evidence {
+    let (change, bar) = (worsening(old, new, suspect.direction), bar(suspect));
+    let least = match purpose {
+        _ if is_last_look => 0.0,
+        Purpose::Confirm => bar,
+        Purpose::Narrow | Purpose::Review => bar / 2.0,
+    };
+    let is_significant = || purpose != Purpose::Confirm || mann_whitney(old, new) <= BLAME_P_VALUE;
+    let shows = if change.value > bar && change.low > least && is_significant() {
+        Shows::Slower
+    } else if change.high <= bar || (is_last_look && change.value <= bar) {
+        Shows::Level
+    } else {
+        Shows::Nothing
+    };
+    Evidence { change, shows }
+}
+
+fn worsening(old: &[f64], new: &[f64], direction: Direction) -> Estimate {
+    let (from, to) = match direction {
+        Direction::Lower | Direction::Unknown => (old, new),
+        Direction::Higher => (new, old),
+    };
+    let (scale, origin, unit) = match from[0] > 0.0 && to[0] > 0.0 {
+        true => (Scale::Ratio, 1.0, 1.0),
+        false => (Scale::Difference, 0.0, median(from).abs()),
+    };
+    let shift = hodges_lehmann(from, to, scale);
+    let [value, low, high] = [shift.value, shift.low, shift.high].map(|it| match it == origin {
+        true => 0.0,
+        false => ((it - origin) / unit * 1e12).round() / 1e12,
+    });
+    Estimate { value, low, high }
+}
