@@ -73,6 +73,11 @@ pub fn run(args: Args) -> Result<Exit> {
         Some(Status::Unconfirmed) => (Exit::Unconfirmed, "Unconfirmed"),
         _ => (Exit::Yes, "Passed"),
     };
+    ensure!(
+        counts[1] > 0 || exit == Exit::No,
+        "nothing was checked, as {} holds no kernel",
+        args.new.display()
+    );
     let groups = changes.chunk_by(|a, b| a.status == b.status);
     let tally: Vec<_> = groups
         .map(|group| format!("{} {}", group.len(), group[0].status.as_str()))

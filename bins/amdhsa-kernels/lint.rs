@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use benchforge::output::counted;
 use benchforge::verdict::Format;
 use benchforge::{Exit, output};
@@ -47,6 +47,10 @@ pub fn run(args: Args) -> Result<Exit> {
             saved.path.display()
         );
     }
+    ensure!(
+        inventory.kernels().next().is_some(),
+        "nothing was checked, as no kernel was found"
+    );
     let findings = lint(inventory);
     match inventory
         .kernels()

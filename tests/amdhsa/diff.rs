@@ -198,3 +198,17 @@ fn a_saved_list_stands_for_its_files() {
     );
     folder.fails("diff base.json absent", "nothing was compared");
 }
+
+#[test]
+fn no_allow_list_passes_a_build_without_kernels() {
+    let folder = Scratch::new()
+        .with_data("gfx942.hsaco")
+        .with("empty/notes.md", "")
+        .with("allow", "*");
+    folder.run("diff gfx942.hsaco empty").exits(3);
+    folder.fails(
+        "diff gfx942.hsaco empty --allow allow",
+        "nothing was checked",
+    );
+    folder.fails("diff empty empty", "holds no kernel to compare with");
+}

@@ -65,3 +65,14 @@ fn duplicates_are_of_one_name_and_target() {
         "./c.s:8: duplicate: k (gfx908): also defined in ./a.s\n1 finding in 29 kernels\n"
     );
 }
+
+#[test]
+fn a_lint_of_no_kernels_is_no_pass() {
+    let folder = Scratch::new()
+        .with("empty/notes.md", "")
+        .with("host.s", "s_nop 0")
+        .with_data("gfx942.hsaco");
+    for words in ["empty", "host.s", "gfx942.hsaco --target gfx90a"] {
+        folder.fails(&format!("lint {words}"), "nothing was checked");
+    }
+}
