@@ -6,7 +6,7 @@ use aho_corasick::AhoCorasick;
 use glob::Pattern;
 use rustc_hash::FxHashMap;
 
-use crate::{Change, Error, Status, Subject, demangle, read};
+use crate::{Change, Error, Status, Subject, demangle, text};
 
 /// Lines of the form `NAME [TARGET [WHAT]]`, in which `#` starts a comment.
 ///
@@ -33,7 +33,7 @@ impl AllowList {
     /// Reads a file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Self::parse(path, &read::text(path).map_err(Error::io(path))?)
+        Self::parse(path, &text::read(path).map_err(Error::io(path))?)
     }
 
     /// Reads text. `path` names it in errors.

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 
 use walkdir::WalkDir;
 
-use crate::{Error, Options, assembly, read};
+use crate::parallel::in_parallel;
+use crate::{Error, Options, assembly, text};
 
 /// A map from kernel name to file, built once, on first use.
 #[derive(Debug)]
@@ -77,7 +78,7 @@ impl Index {
 
     fn build(&self) -> Result<BTreeMap<String, PathBuf>, Error> {
         let paths = self.paths()?;
-        let names = read::in_parallel(&paths, |path| self.names(path));
+        let names = in_parallel(&paths, |path| self.names(path));
         let mut files = BTreeMap::new();
         for (path, names) in paths.into_iter().zip(names) {
             for name in names? {
@@ -114,7 +115,7 @@ impl Index {
     }
 
     fn names(&self, path: &Path) -> Result<Vec<String>, Error> {
-        let text = read::text(path).map_err(Error::io(path))?;
+        let text = text::read(path).map_err(Error::io(path))?;
         let mut inventory = assembly::read(path, text, &self.options)?;
         if inventory.kernels().next().is_none() {
             return Err(Error::NoKernel {

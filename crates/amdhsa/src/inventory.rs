@@ -3,10 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
-use walkdir::WalkDir;
 
-use crate::read::{self, Reached};
-use crate::{Error, Kernel, Options, Target};
+use crate::{Error, Kernel, Target};
 
 /// Everything that was read, in the order of the paths and then of each file's contents.
 #[derive(Debug, Default)]
@@ -76,68 +74,6 @@ impl Unit {
 }
 
 impl Inventory {
-    /// Reads files, and folders with all below them, in parallel.
-    ///
-    /// A named file is known by its contents: built code, a saved JSON list, or else assembly.
-    /// In a folder, built code is read whatever its name, and so is AMD GPU assembly that ends in
-    /// `.s`, `.S`, `.asm`, `.amdgcn` or `.txt`. A file that is reached twice is read once.
-    pub fn read(paths: &[impl AsRef<Path>], options: &Options) -> Self {
-        let mut all = Self::default();
-        let mut files = Vec::new();
-        let mut seen = FxHashSet::default();
-        for root in paths {
-            for entry in WalkDir::new(root).follow_links(true).sort_by_file_name() {
-                match entry {
-                    Ok(entry) if entry.file_type().is_dir() => {}
-                    Ok(entry) if entry.depth() == 0 => {
-                        files.push((entry.into_path(), Reached::ByName))
-                    }
-                    Ok(entry) if entry.file_type().is_file() => {
-                        files.push((entry.into_path(), Reached::InFolder))
-                    }
-                    Ok(entry) => all.other_files.push(entry.into_path()),
-                    // All that such a link leads to is being read anyway.
-                    Err(error) if error.loop_ancestor().is_some() => {}
-                    Err(error)
-                        if error.depth() > 0 && error.path().is_some_and(|path| !path.exists()) =>
-                    {
-                        all.warnings.push(Error::from(error).to_string());
-                    }
-                    Err(error) => all.errors.push(error.into()),
-                }
-            }
-        }
-        if files.len() > 1 {
-            files.retain(|(path, _)| {
-                seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone()))
-            });
-        }
-        let results = read::in_parallel(&files, |(path, reached)| {
-            read::file(path, *reached, options)
-        });
-        for ((path, reached), result) in files.into_iter().zip(results) {
-            match result {
-                Ok(Some(one)) => all.append(one),
-                Ok(None) => all.other_files.push(path),
-                // A build folder has such files beside the ones that do hold the code.
-                Err(error @ Error::Elsewhere { .. }) if reached == Reached::InFolder => {
-                    all.warnings.push(error.to_string());
-                }
-                Err(error) => all.errors.push(error),
-            }
-        }
-        all
-    }
-
-    /// Reads a file's contents from memory. `path` names it, and is where `.include` starts.
-    pub fn from_bytes(
-        path: impl AsRef<Path>,
-        bytes: &[u8],
-        options: &Options,
-    ) -> Result<Self, Error> {
-        read::bytes(path.as_ref(), bytes.to_vec(), options)
-    }
-
     /// Every kernel.
     pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
         self.units.iter().flat_map(|unit| &unit.kernels)

@@ -11,11 +11,15 @@ mod index;
 mod inventory;
 mod kernel;
 mod lint;
+mod magic;
 mod occupancy;
 mod options;
+mod parallel;
 mod read;
 mod summary;
 mod target;
+mod text;
+mod walk;
 
 pub use allow::AllowList;
 pub use assembly::parse_integer;

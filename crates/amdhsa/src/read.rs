@@ -1,24 +1,13 @@
 //! Tells what kind of file this is, and hands it to the reader for that kind.
 
-use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
-use rayon::prelude::*;
-
 use crate::error::without_position;
+use crate::magic::{BUNDLE, is_built};
+use crate::text::{decode, read_rest};
 use crate::{Error, Form, Inventory, Kernel, Launch, Options, Unit, assembly};
-
-/// The most that is read into memory at once: a text file, a pipe or an unpacked code object.
-pub(crate) const MAX_BYTES: u64 = 2 << 30;
-
-pub(crate) const ELF: &[u8] = b"\x7fELF";
-pub(crate) const BUNDLE: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
-pub(crate) const COMPRESSED: &[u8] = b"CCOB";
-pub(crate) const ARCHIVE: &[u8] = b"!<arch>\n";
-pub(crate) const THIN_ARCHIVE: &[u8] = b"!<thin>\n";
-const MAGICS: [&[u8]; 5] = [ELF, BUNDLE, COMPRESSED, ARCHIVE, THIN_ARCHIVE];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reached {
@@ -90,14 +79,6 @@ pub(crate) fn bytes(path: &Path, contents: Vec<u8>, options: &Options) -> Result
     Ok(noting_emptiness(path, inventory))
 }
 
-/// A file that ends within a magic number counts, so that it is reported as truncated.
-fn is_built(head: &[u8]) -> bool {
-    head.len() >= 3
-        && MAGICS
-            .iter()
-            .any(|magic| head.starts_with(magic) || magic.starts_with(head))
-}
-
 fn noting_emptiness(path: &Path, mut inventory: Inventory) -> Inventory {
     if inventory.kernels().next().is_none() {
         inventory
@@ -142,53 +123,4 @@ fn saved_list(path: &Path, text: &str, launch: &Launch) -> Result<Inventory, Err
         warnings: Vec::from_iter(warning),
         ..Inventory::default()
     })
-}
-
-/// A whole text file.
-pub(crate) fn text(path: &Path) -> io::Result<String> {
-    let mut contents = Vec::new();
-    read_rest(&mut File::open(path)?, &mut contents)?;
-    Ok(decode(contents))
-}
-
-fn read_rest(file: &mut File, contents: &mut Vec<u8>) -> io::Result<()> {
-    let size = file.metadata()?.len();
-    if size <= MAX_BYTES {
-        contents.try_reserve_exact(size as usize)?;
-        file.take(MAX_BYTES + 1).read_to_end(contents)?;
-    }
-    if size.max(contents.len() as u64) > MAX_BYTES {
-        return Err(io::Error::other(format!(
-            "it is over the limit of {} GiB",
-            MAX_BYTES >> 30
-        )));
-    }
-    Ok(())
-}
-
-/// Text whose lines all end in `\n`.
-fn decode(contents: Vec<u8>) -> String {
-    let text = match encoding_rs::UTF_8.decode(&contents).0 {
-        // Nothing changed, so the buffer need not be copied.
-        Cow::Borrowed(same) if same.len() == contents.len() => {
-            String::from_utf8(contents).unwrap_or_default()
-        }
-        changed => changed.into_owned(),
-    };
-    match memchr::memchr(b'\r', text.as_bytes()) {
-        Some(_) => text.replace("\r\n", "\n").replace('\r', "\n"),
-        None => text,
-    }
-}
-
-/// Maps in order, and starts no thread for a single item.
-pub(crate) fn in_parallel<T: Sync, R: Send>(
-    items: &[T],
-    map: impl Fn(&T) -> R + Send + Sync,
-) -> Vec<R> {
-    match items {
-        [] | [_] => items.iter().map(map).collect(),
-        // Items differ widely in cost.
-        _ => items.par_iter().with_max_len(1).map(map).collect(),
-    }
 }

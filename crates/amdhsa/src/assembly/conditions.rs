@@ -1,7 +1,8 @@
 //! `.if` and its kin.
 
 use super::cursor::Cursor;
-use super::symbols::{Symbols, Unknown};
+use super::operation::Unknown;
+use super::symbols::Symbols;
 use super::{Result, expression};
 
 #[derive(Clone, Copy)]

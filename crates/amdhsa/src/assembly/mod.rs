@@ -8,6 +8,7 @@ mod expression;
 mod macros;
 mod metadata;
 mod operands;
+mod operation;
 mod sources;
 mod statement;
 mod symbols;

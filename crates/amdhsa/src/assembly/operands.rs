@@ -2,7 +2,8 @@
 
 use super::Result;
 use super::cursor::Cursor;
-use super::expression::{self, Operation};
+use super::expression;
+use super::operation::Operation;
 use super::symbols::{REGISTER_COUNTS, Symbols, Value};
 
 /// Raises `.amdgcn.next_free_vgpr` and `.amdgcn.next_free_sgpr` above an instruction's operands.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Result, statement};
-use crate::{Error, read};
+use crate::{Error, text};
 
 /// Macros, repetitions and includes within each other. LLVM allows 20 macros.
 const MAX_DEPTH: usize = 100;
@@ -235,7 +235,7 @@ impl Sources {
                 text
             }
             None => {
-                let text = Rc::new(read::text(&path).map_err(unreadable)?);
+                let text = Rc::new(text::read(&path).map_err(unreadable)?);
                 self.earn(&text);
                 self.included.insert(identity, text.clone());
                 text

@@ -1,13 +1,10 @@
 //! Symbols and their values, some of which must wait for later lines.
 
-use std::fmt;
-use std::rc::Rc;
-
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use super::Result;
-use super::expression::Operation;
+use super::operation::{MAX_DEPTH, Operation, Unknown};
 use crate::{Options, Processor, Target};
 
 /// The symbols that follow the highest VGPR and SGPR that an instruction has named.
@@ -19,7 +16,6 @@ const VERSION: [&str; 3] = [
 ];
 
 const MAX_TERMS: usize = 2_000_000;
-const MAX_DEPTH: usize = 256;
 
 #[derive(Clone, Copy)]
 pub enum Value {
@@ -35,33 +31,6 @@ enum Term {
     /// A part of the target's version.
     Version(usize),
     Apply(Operation, [Value; 3]),
-}
-
-/// Why a value cannot be worked out.
-#[derive(Clone, PartialEq, Eq)]
-pub enum Unknown {
-    Undefined(Rc<str>),
-    Function(Rc<str>),
-    Address,
-    Target,
-    DivisionByZero,
-    Circular,
-}
-
-impl fmt::Display for Unknown {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Undefined(name) => write!(f, "the symbol {name} is not defined"),
-            Self::Function(name) => write!(f, "the function {name} is not known"),
-            Self::Address => f.write_str("it depends on addresses, which are not worked out"),
-            Self::Target => f.write_str("it depends on the target, and no known one is given"),
-            Self::DivisionByZero => f.write_str("it divides by zero"),
-            Self::Circular => write!(
-                f,
-                "its symbols form a loop, or a chain longer than the limit of {MAX_DEPTH}"
-            ),
-        }
-    }
 }
 
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::Result;
-use crate::read::BUNDLE;
+use crate::magic::BUNDLE;
 
 const MAX_ENTRIES: u64 = 4096;
 const MAX_ID_BYTES: u64 = 4096;

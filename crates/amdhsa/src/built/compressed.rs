@@ -7,7 +7,8 @@ use std::io::{self, BufReader, Read, Seek};
 use super::Result;
 use super::bundle::{Entry, Table, read_array, unreadable};
 use super::source::Source;
-use crate::read::{ELF, MAX_BYTES};
+use crate::magic::ELF;
+use crate::text::MAX_BYTES;
 
 /// Entries are aligned to a page, so more than this between them is a false size.
 const MAX_PADDING: u64 = 1 << 20;

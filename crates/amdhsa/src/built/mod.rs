@@ -17,7 +17,8 @@ use object::read::archive::ArchiveFile;
 use self::bundle::Entry;
 use self::elf::Elf;
 use self::source::Source;
-use crate::read::{self, ARCHIVE, BUNDLE, COMPRESSED, ELF, THIN_ARCHIVE};
+use crate::magic::{ARCHIVE, BUNDLE, COMPRESSED, ELF, THIN_ARCHIVE};
+use crate::parallel::in_parallel;
 use crate::{Error, Inventory, Launch, Options, Unit};
 
 /// An error is only a cause, until the file's name is added.
@@ -54,7 +55,7 @@ fn read(path: &Path, source: Source, options: &Options) -> std::result::Result<I
         .map_err(|cause| Error::invalid(path, cause))?;
     let mut inventory = Inventory::default();
     let mut elsewhere = Vec::new();
-    for found in read::in_parallel(&search.parts, |part| search.reader.part(part)) {
+    for found in in_parallel(&search.parts, |part| search.reader.part(part)) {
         for found in found.map_err(|cause| Error::invalid(path, cause))? {
             match found {
                 Found::Unit(unit) => inventory.units.push(unit),

@@ -1,0 +1,46 @@
+//! Files as text.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+/// The most that is read into memory at once: a text file, a pipe or an unpacked code object.
+pub(crate) const MAX_BYTES: u64 = 2 << 30;
+
+/// A whole text file.
+pub(crate) fn read(path: &Path) -> io::Result<String> {
+    let mut contents = Vec::new();
+    read_rest(&mut File::open(path)?, &mut contents)?;
+    Ok(decode(contents))
+}
+
+pub(crate) fn read_rest(file: &mut File, contents: &mut Vec<u8>) -> io::Result<()> {
+    let size = file.metadata()?.len();
+    if size <= MAX_BYTES {
+        contents.try_reserve_exact(size as usize)?;
+        file.take(MAX_BYTES + 1).read_to_end(contents)?;
+    }
+    if size.max(contents.len() as u64) > MAX_BYTES {
+        return Err(io::Error::other(format!(
+            "it is over the limit of {} GiB",
+            MAX_BYTES >> 30
+        )));
+    }
+    Ok(())
+}
+
+/// Text whose lines all end in `\n`.
+pub(crate) fn decode(contents: Vec<u8>) -> String {
+    let text = match encoding_rs::UTF_8.decode(&contents).0 {
+        // Nothing changed, so the buffer need not be copied.
+        Cow::Borrowed(same) if same.len() == contents.len() => {
+            String::from_utf8(contents).unwrap_or_default()
+        }
+        changed => changed.into_owned(),
+    };
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => text.replace("\r\n", "\n").replace('\r', "\n"),
+        None => text,
+    }
+}
