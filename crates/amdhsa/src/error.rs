@@ -13,6 +13,7 @@ pub enum Error {
         /// The file or folder.
         path: PathBuf,
         /// What the system said.
+        #[source]
         cause: io::Error,
     },
     /// A line of assembly, of a saved list or of an allow-list is wrong.
@@ -78,6 +79,12 @@ impl Error {
         }
     }
 
+    pub(crate) fn walk(error: walkdir::Error) -> Self {
+        let path = error.path().map(Path::to_owned).unwrap_or_default();
+        let cause = error.into_io_error();
+        Self::io(&path)(cause.unwrap_or_else(|| io::Error::other("links form a loop")))
+    }
+
     pub(crate) fn invalid(path: &Path, cause: impl Into<String>) -> Self {
         Self::Invalid {
             path: path.to_owned(),
@@ -91,15 +98,4 @@ pub(crate) fn without_position(error: &impl ToString) -> String {
     let mut message = error.to_string();
     message.truncate(message.find(" at line ").unwrap_or(message.len()));
     message
-}
-
-impl From<walkdir::Error> for Error {
-    fn from(error: walkdir::Error) -> Self {
-        let path = error.path().map(Path::to_owned).unwrap_or_default();
-        let cause = error.into_io_error();
-        Self::Io {
-            path,
-            cause: cause.unwrap_or_else(|| io::Error::other("links form a loop")),
-        }
-    }
 }

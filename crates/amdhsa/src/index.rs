@@ -9,14 +9,14 @@ use walkdir::WalkDir;
 use crate::parallel::in_parallel;
 use crate::{Error, Options, assembly, text};
 
-/// A map from kernel name to file, built once, on first use.
+/// A map from kernel name to file, built on first use and then kept.
 #[derive(Debug)]
 pub struct Index {
     folder: PathBuf,
     endings: Vec<String>,
     recursive: bool,
     options: Options,
-    files: OnceLock<Result<BTreeMap<String, PathBuf>, Error>>,
+    files: OnceLock<BTreeMap<String, PathBuf>>,
 }
 
 impl Index {
@@ -67,13 +67,16 @@ impl Index {
     }
 
     /// The file that defines `name`: the folder as given, joined with the file's name.
-    pub fn get(&self, name: &str) -> Result<Option<&Path>, &Error> {
+    pub fn get(&self, name: &str) -> Result<Option<&Path>, Error> {
         Ok(self.files()?.get(name).map(PathBuf::as_path))
     }
 
     /// Every kernel's file. One bad file or duplicate name fails the whole index.
-    pub fn files(&self) -> Result<&BTreeMap<String, PathBuf>, &Error> {
-        self.files.get_or_init(|| self.build()).as_ref()
+    pub fn files(&self) -> Result<&BTreeMap<String, PathBuf>, Error> {
+        match self.files.get() {
+            Some(files) => Ok(files),
+            None => self.build().map(|files| self.files.get_or_init(|| files)),
+        }
     }
 
     fn build(&self) -> Result<BTreeMap<String, PathBuf>, Error> {
@@ -101,7 +104,7 @@ impl Index {
         let mut paths = Vec::new();
         let walk = WalkDir::new(&self.folder).min_depth(1).max_depth(depth);
         for entry in walk.sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str())) {
-            let entry = entry?;
+            let entry = entry.map_err(Error::walk)?;
             let (path, kind) = (entry.path(), entry.file_type());
             let name = entry.file_name().as_encoded_bytes();
             let ends_with = |ending: &String| name.ends_with(ending.as_bytes());

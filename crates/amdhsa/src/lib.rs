@@ -32,5 +32,7 @@ pub use kernel::{Claims, Kernel};
 pub use lint::{Finding, Rule, lint};
 pub use occupancy::{Limit, Occupancy, Usage};
 pub use options::{Launch, Options};
+/// The type of [`Kernel::custom_config`].
+pub use serde_json::Value as JsonValue;
 pub use summary::{TargetSummary, summarize};
 pub use target::{Processor, Target};

@@ -35,9 +35,9 @@ impl Inventory {
                     Err(error)
                         if error.depth() > 0 && error.path().is_some_and(|path| !path.exists()) =>
                     {
-                        all.warnings.push(Error::from(error).to_string());
+                        all.warnings.push(Error::walk(error).to_string());
                     }
-                    Err(error) => all.errors.push(error.into()),
+                    Err(error) => all.errors.push(Error::walk(error)),
                 }
             }
         }

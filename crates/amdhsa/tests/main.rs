@@ -92,6 +92,16 @@ fn the_index_is_built_once_on_first_use() {
 }
 
 #[test]
+fn an_index_error_works_with_a_question_mark_and_keeps_its_source() {
+    let find = || -> Result<bool, Box<dyn std::error::Error>> {
+        Ok(Index::new("no such folder").get("k")?.is_some())
+    };
+    let error = find().unwrap_err();
+    let source = error.source().unwrap().downcast_ref::<std::io::Error>();
+    assert_eq!(source.unwrap().kind(), std::io::ErrorKind::NotFound);
+}
+
+#[test]
 fn bundles_of_every_version_and_method_follow_each_other() {
     let plain = plain_bundle();
     let kinds = [(1, 0), (1, 1), (2, 0), (2, 1), (3, 0), (3, 1)];
