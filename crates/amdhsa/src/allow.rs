@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use aho_corasick::AhoCorasick;
-use glob::Pattern;
-use rustc_hash::FxHashMap;
+use globset::{Candidate, Glob, GlobSet};
 
 use crate::{Change, Error, Status, Subject, demangle, text};
+
+/// One set of 1,000 names takes seven times as long as sets of this many, and 10,000 do not fit.
+const NAMES_IN_A_SET: usize = 64;
 
 /// Lines of the form `NAME [TARGET [WHAT]]`, in which `#` starts a comment.
 ///
@@ -15,17 +16,15 @@ use crate::{Change, Error, Status, Subject, demangle, text};
 #[derive(Debug, Default)]
 pub struct AllowList {
     entries: Vec<Entry>,
-    /// The entries without wildcards in their name, so that a long list is not searched.
-    by_name: FxHashMap<String, Vec<usize>>,
-    /// The others, by the longest plain piece of their name, which whatever they match must hold.
-    by_piece: FxHashMap<String, Vec<usize>>,
+    /// The names of the entries, in their order.
+    names: Vec<GlobSet>,
 }
 
 #[derive(Debug)]
 struct Entry {
     line: usize,
-    name: Pattern,
-    target: Pattern,
+    name: Glob,
+    target: Option<GlobSet>,
     what: Option<Subject>,
 }
 
@@ -38,59 +37,37 @@ impl AllowList {
 
     /// Reads text. `path` names it in errors.
     pub fn parse(path: impl AsRef<Path>, text: &str) -> Result<Self, Error> {
-        let mut list = Self::default();
+        let path = path.as_ref();
+        let mut entries = Vec::new();
         for (line, text) in (1..).zip(text.lines()) {
-            let words: Vec<_> = text
-                .split('#')
-                .next()
-                .unwrap_or_default()
-                .split_whitespace()
-                .collect();
-            let Some(&name) = words.first() else { continue };
-            let entry = Entry::parse(line, &words).map_err(|cause| Error::Text {
-                path: path.as_ref().to_owned(),
-                line,
-                cause,
-            })?;
-            let piece = name.split(['*', '?']).max_by_key(|piece| piece.len());
-            let (index, key) = match piece {
-                Some(piece) if piece != name => (&mut list.by_piece, piece),
-                _ => (&mut list.by_name, name),
-            };
-            index
-                .entry(key.to_owned())
-                .or_default()
-                .push(list.entries.len());
-            list.entries.push(entry);
+            let code = text.split_once('#').map_or(text, |(code, _)| code);
+            let words: Vec<_> = code.split_whitespace().collect();
+            if !words.is_empty() {
+                let entry = Entry::parse(line, &words);
+                entries.push(entry.map_err(|cause| Error::text(path, line, cause))?);
+            }
         }
-        Ok(list)
+        let names = entries
+            .chunks(NAMES_IN_A_SET)
+            .map(|entries| GlobSet::new(entries.iter().map(|entry| &entry.name)))
+            .collect::<Result<_, _>>()
+            .map_err(|_| Error::invalid(path, "its patterns are too long"))?;
+        Ok(Self { entries, names })
     }
 
     /// Marks what the list covers as [`Status::Allowed`], and returns the lines that covered nothing.
     pub fn excuse(&self, changes: &mut [Change]) -> Vec<usize> {
         let mut used = vec![false; self.entries.len()];
-        let (pieces, by_piece): (Vec<_>, Vec<_>) = self.by_piece.iter().unzip();
-        let pieces = AhoCorasick::new(pieces).expect("a text file is too short to overflow it");
         for change in changes
             .iter_mut()
             .filter(|change| change.status < Status::Allowed)
         {
             let stored = change.name.as_deref().unwrap_or_default();
-            let names = [stored, &demangle(stored)];
-            let exact = names
-                .iter()
-                .filter_map(|&name| self.by_name.get(name))
-                .flatten();
-            let mut found: Vec<_> = names
-                .iter()
-                .flat_map(|name| pieces.find_overlapping_iter(name))
-                .map(|piece| piece.pattern())
-                .collect();
-            found.sort_unstable();
-            found.dedup();
-            for &index in exact.chain(found.iter().flat_map(|&piece| by_piece[piece.as_usize()])) {
-                let entry = &self.entries[index];
-                if names.iter().any(|name| entry.name.matches(name)) && entry.covers(change) {
+            for index in [stored, &demangle(stored)]
+                .map(|name| self.naming(name))
+                .concat()
+            {
+                if self.entries[index].covers(change) {
                     used[index] = true;
                     change.status = Status::Allowed;
                 }
@@ -103,6 +80,18 @@ impl AllowList {
             .filter(|(_, used)| !used)
             .map(|(entry, _)| entry.line)
             .collect()
+    }
+
+    /// The indices of the entries whose `NAME` matches.
+    fn naming(&self, name: &str) -> Vec<usize> {
+        let name = Candidate::new(name);
+        let sets = self.names.iter().zip((0..).step_by(NAMES_IN_A_SET));
+        sets.flat_map(|(set, first)| {
+            set.matches_candidate(&name)
+                .into_iter()
+                .map(move |index| first + index)
+        })
+        .collect()
     }
 }
 
@@ -127,7 +116,12 @@ impl Entry {
         Ok(Self {
             line,
             name: pattern(words[0])?,
-            target: pattern(words.get(1).unwrap_or(&"*"))?,
+            target: match words.get(1) {
+                Some(word) => {
+                    Some(GlobSet::new([pattern(word)?]).or(Err("the target is too long"))?)
+                }
+                None => None,
+            },
             what,
         })
     }
@@ -138,13 +132,21 @@ impl Entry {
             .as_ref()
             .map_or([""; 2], |target| [target.as_str(), target.processor_name()]);
         self.what.is_none_or(|what| what == change.what)
-            && targets.iter().any(|target| self.target.matches(target))
+            && self
+                .target
+                .as_ref()
+                .is_none_or(|set| targets.iter().any(|target| set.is_match(target)))
     }
 }
 
-/// `[4]` and `**`, which C++ names hold, mean nothing special.
-fn pattern(word: &str) -> Result<Pattern, String> {
-    let mut characters: Vec<_> = word.replace('[', "[[]").chars().collect();
+/// Only `*` and `?` are special: C++ names hold `**`, `[4]` and `{lambda}`.
+fn pattern(word: &str) -> Result<Glob, String> {
+    let literal = globset::escape(word).replace('\\', "[\\]");
+    let mut characters: Vec<_> = literal
+        .replace("[*]", "*")
+        .replace("[?]", "?")
+        .chars()
+        .collect();
     characters.dedup_by(|a, b| (*a, *b) == ('*', '*'));
-    Pattern::new(&String::from_iter(characters)).map_err(|error| format!("{word:?}: {}", error.msg))
+    Glob::new(&String::from_iter(characters)).map_err(|error| error.to_string())
 }

@@ -85,6 +85,11 @@ impl Error {
         Self::io(&path)(cause.unwrap_or_else(|| io::Error::other("links form a loop")))
     }
 
+    pub(crate) fn text(path: &Path, line: usize, cause: String) -> Self {
+        let path = path.to_owned();
+        Self::Text { path, line, cause }
+    }
+
     pub(crate) fn invalid(path: &Path, cause: impl Into<String>) -> Self {
         Self::Invalid {
             path: path.to_owned(),

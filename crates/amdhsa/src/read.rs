@@ -91,11 +91,7 @@ fn noting_emptiness(path: &Path, mut inventory: Inventory) -> Inventory {
 fn saved_list(path: &Path, text: &str, launch: &Launch) -> Result<Inventory, Error> {
     let kernels: Vec<Kernel> = serde_json::from_str(text).map_err(|error| {
         let cause = format!("not a saved list of kernels: {}", without_position(&error));
-        Error::Text {
-            path: path.to_owned(),
-            line: error.line(),
-            cause,
-        }
+        Error::text(path, error.line(), cause)
     })?;
     let model = launch.model();
     let is_other = |kernel: &Kernel| kernel.model.as_deref() != Some(&model);

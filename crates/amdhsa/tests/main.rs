@@ -102,6 +102,29 @@ fn an_index_error_works_with_a_question_mark_and_keeps_its_source() {
 }
 
 #[test]
+fn a_long_allow_list_knows_each_of_its_lines() {
+    let saved = |names: &[&str]| {
+        let rows = names
+            .iter()
+            .map(|name| serde_json::json!({ "name": name, "occupancy": 1 }));
+        read(serde_json::Value::from_iter(rows).to_string().as_bytes()).unwrap()
+    };
+    let mut changes = diff(
+        &saved(&["kept", "k_150_x", r"a{b,c}\d[*]"]),
+        &saved(&["kept"]),
+    )
+    .unwrap();
+    let lines = String::from_iter((1..=200).map(|line| format!("*_{line}_*\n"))) + r"?{b,c}\d[*]";
+    let unused = AllowList::parse("list", &lines)
+        .unwrap()
+        .excuse(&mut changes);
+    assert_eq!(
+        unused,
+        Vec::from_iter((1..=200).filter(|&line| line != 150))
+    );
+}
+
+#[test]
 fn bundles_of_every_version_and_method_follow_each_other() {
     let plain = plain_bundle();
     let kinds = [(1, 0), (1, 1), (2, 0), (2, 1), (3, 0), (3, 1)];

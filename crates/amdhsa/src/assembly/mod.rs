@@ -65,11 +65,7 @@ fn refuse_preprocessor(path: &Path, text: &str) -> std::result::Result<(), Error
     {
         let cause =
             "this needs the C preprocessor, so read what `clang -E` makes of the file".to_owned();
-        return Err(Error::Text {
-            path: path.to_owned(),
-            line: index + 1,
-            cause,
-        });
+        return Err(Error::text(path, index + 1, cause));
     }
     Ok(())
 }

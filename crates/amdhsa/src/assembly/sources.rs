@@ -33,11 +33,7 @@ impl Place {
         if let Some(file) = &self.file {
             cause += &format!(" (reached from {}:{})", file.display(), self.line_in_file);
         }
-        Error::Text {
-            path: self.path.to_path_buf(),
-            line: self.line as usize,
-            cause,
-        }
+        Error::text(&self.path, self.line as usize, cause)
     }
 
     #[must_use]
