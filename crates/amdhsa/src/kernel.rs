@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::metadata::Metadata;
 use crate::{Launch, Limit, Occupancy, Processor, Target, Usage};
 
 const MAX_WORKGROUP_SIZE: u32 = 1024;
@@ -105,24 +106,6 @@ pub(crate) struct Descriptor {
     pub wave_size: Figure,
     pub wgp_mode: Figure,
     pub dynamic_stack: bool,
-}
-
-/// An entry of `amdhsa.kernels`: what the runtime is told about a kernel.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Metadata {
-    pub vgprs: Option<u32>,
-    pub agprs: Option<u32>,
-    pub sgprs: Option<u32>,
-    pub lds_bytes: Option<u32>,
-    pub scratch_bytes: Option<u32>,
-    pub vgpr_spills: Option<u32>,
-    pub sgpr_spills: Option<u32>,
-    pub max_workgroup_size: Option<u32>,
-    pub required_workgroup_size: Option<u32>,
-    pub dynamic_stack: bool,
-    /// Whether its block has `amdhsa.target`, which compilers write and people leave out.
-    pub compiled: bool,
-    pub custom_config: Option<Arc<serde_json::Value>>,
 }
 
 /// What the kernels of one code object or assembly file have in common.

@@ -12,6 +12,7 @@ mod inventory;
 mod kernel;
 mod lint;
 mod magic;
+mod metadata;
 mod occupancy;
 mod options;
 mod parallel;

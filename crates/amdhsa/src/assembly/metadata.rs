@@ -12,7 +12,7 @@ use super::{Reader, Result};
 pub fn parse(
     _: &super::Place,
     _: &str,
-) -> std::result::Result<Vec<(String, crate::kernel::Metadata)>, crate::Error> {
+) -> std::result::Result<Vec<(String, crate::metadata::Metadata)>, crate::Error> {
     Ok(Vec::new())
 }
 

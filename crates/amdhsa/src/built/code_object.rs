@@ -5,15 +5,18 @@ use std::path::Path;
 use object::read::elf::FileHeader;
 use object::{LittleEndian as LE, ReadCache};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
 
+use super::Result;
 use super::elf::{DescriptorBytes, Elf, is_for_amd_gpu};
 use super::source::Source;
-use super::{Result, metadata};
 use crate::kernel::{Descriptor, Origin};
+use crate::metadata::Document;
 use crate::{Form, Launch, Processor, Target, Unit};
 
 const HSA_ABI: u8 = 64;
 const METADATA_NOTE: u32 = 32;
+const MAX_METADATA_DEPTH: usize = 100;
 const SGPR_UNIT: u32 = 8;
 
 /// `id` is its id in a bundle, or empty.
@@ -27,22 +30,25 @@ pub fn read(source: Source, id: &str, path: &Path, launch: &Launch) -> Result<Un
     if ident.abi_version == 0 {
         return Err("it is a code object of version 2, which is not read".to_owned());
     }
-    let mut notes = metadata::Notes::default();
+    let (mut entries, mut named_target) = (Vec::new(), None);
     for note in elf.notes(b"AMDGPU", METADATA_NOTE)? {
-        notes
-            .add(note)
+        let mut input = rmp_serde::Deserializer::from_read_ref(note);
+        input.set_max_depth(MAX_METADATA_DEPTH);
+        let document = Document::<u32>::deserialize(&mut input)
             .map_err(|cause| format!("its metadata is damaged: {cause}"))?;
+        named_target = named_target.or_else(|| document.target.clone());
+        entries.extend(document.into_kernels());
     }
     let target = target(
         elf.header.e_flags(LE).0,
         ident.abi_version,
         id,
-        notes.target,
+        named_target,
     )?;
 
     let mut descriptors = elf.descriptors(false)?;
     // Stripping may leave a kernel in the dynamic symbol table alone.
-    if descriptors.is_empty() || descriptors.len() < notes.kernels.len() {
+    if descriptors.is_empty() || descriptors.len() < entries.len() {
         let seen: FxHashSet<_> = descriptors.iter().map(|(symbol, _)| *symbol).collect();
         descriptors.extend(
             elf.descriptors(true)?
@@ -52,12 +58,11 @@ pub fn read(source: Source, id: &str, path: &Path, launch: &Launch) -> Result<Un
     }
 
     // Local symbols may share a name. Each takes the next entry of that name.
-    let mut next_entry =
-        FxHashMap::with_capacity_and_hasher(notes.kernels.len(), Default::default());
-    let mut same_name = vec![None; notes.kernels.len()];
-    for (index, (symbol, _)) in notes.kernels.iter().enumerate().rev() {
+    let mut next_entry = FxHashMap::with_capacity_and_hasher(entries.len(), Default::default());
+    let mut same_name = vec![None; entries.len()];
+    for (index, (symbol, _)) in entries.iter().enumerate().rev() {
         same_name[index] = next_entry
-            .insert(*symbol, (index, false))
+            .insert(symbol.as_bytes(), (index, false))
             .map(|(later, _)| later);
     }
     let origin = Origin::new(path, Some(target.clone()), launch);
@@ -73,7 +78,7 @@ pub fn read(source: Source, id: &str, path: &Path, launch: &Launch) -> Result<Un
         let entry = next_entry.get_mut(symbol).map(|slot| {
             let index = slot.0;
             *slot = (same_name[index].unwrap_or(index), true);
-            &notes.kernels[index].1
+            &entries[index].1
         });
         let name = text(&symbol[..symbol.len() - ".kd".len()]);
         unit.kernels
@@ -93,15 +98,13 @@ fn text(bytes: &[u8]) -> String {
 }
 
 /// The target of the header's flags. A processor newer than our table is named elsewhere.
-fn target(flags: u32, abi_version: u8, id: &str, in_metadata: Option<&[u8]>) -> Result<Target> {
+fn target(flags: u32, abi_version: u8, id: &str, in_metadata: Option<String>) -> Result<Target> {
     let in_bundle = id.parse::<Target>().ok();
     let Some(processor) = Processor::all()
         .iter()
         .find(|processor| processor.id == flags as u8)
     else {
-        let named = in_metadata
-            .and_then(|name| text(name).parse().ok())
-            .or(in_bundle);
+        let named = in_metadata.and_then(|name| name.parse().ok()).or(in_bundle);
         let unknown = named.filter(|target| target.processor().is_none());
         return unknown.map_or_else(|| parse(format!("unknown-{:#04x}", flags as u8)), Ok);
     };

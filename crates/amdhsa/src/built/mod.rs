@@ -4,7 +4,6 @@ mod bundle;
 mod code_object;
 mod compressed;
 mod elf;
-mod metadata;
 mod offload_binary;
 mod source;
 

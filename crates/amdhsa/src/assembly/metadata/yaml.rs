@@ -1,59 +1,28 @@
 //! The YAML of a metadata block.
 
 use std::fmt;
-use std::sync::Arc;
 
 use serde::Deserialize;
-use serde::de::{self, Deserializer, IgnoredAny, Visitor};
+use serde::de::{self, Deserializer, Visitor};
 
 use crate::Error;
 use crate::assembly::expression;
 use crate::assembly::sources::Place;
-use crate::kernel::Metadata;
+use crate::metadata::{Document, Metadata};
 
 /// The parser's time grows with the square of this.
 const MAX_BRACKET_DEPTH: usize = 100;
 /// What aliases could make of a block, at the worst.
 const MAX_ALIASED_BYTES: f64 = (4 << 20) as f64;
 
-#[derive(Deserialize)]
-struct Document {
-    #[serde(rename = "amdhsa.kernels")]
-    kernels: Vec<Entry>,
-    #[serde(rename = "amdhsa.target")]
-    target: Option<IgnoredAny>,
-    #[serde(rename = "custom.config")]
-    custom_config: Option<Arc<serde_json::Value>>,
-}
-
-#[derive(Deserialize)]
-struct Entry {
-    #[serde(rename = ".symbol")]
-    symbol: String,
-    #[serde(rename = ".vgpr_count")]
-    vgprs: Option<Count>,
-    #[serde(rename = ".agpr_count")]
-    agprs: Option<Count>,
-    #[serde(rename = ".sgpr_count")]
-    sgprs: Option<Count>,
-    #[serde(rename = ".group_segment_fixed_size")]
-    lds_bytes: Option<Count>,
-    #[serde(rename = ".private_segment_fixed_size")]
-    scratch_bytes: Option<Count>,
-    #[serde(rename = ".vgpr_spill_count")]
-    vgpr_spills: Option<Count>,
-    #[serde(rename = ".sgpr_spill_count")]
-    sgpr_spills: Option<Count>,
-    #[serde(rename = ".max_flat_workgroup_size")]
-    max_workgroup_size: Option<Count>,
-    #[serde(rename = ".reqd_workgroup_size")]
-    required_workgroup_size: Option<[Count; 3]>,
-    #[serde(rename = ".uses_dynamic_stack", default)]
-    dynamic_stack: bool,
-}
-
 /// An integer as LLVM reads one: quotes make no difference, and a leading zero means octal.
 struct Count(u32);
+
+impl From<Count> for u32 {
+    fn from(count: Count) -> Self {
+        count.0
+    }
+}
 
 impl<'de> Deserialize<'de> for Count {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -83,7 +52,7 @@ pub fn parse(opening: &Place, yaml: &str) -> Result<Vec<(String, Metadata)>, Err
     // The assembler, too, stops after the first document.
     let first = serde_yaml::Deserializer::from_str(yaml).next();
     let first = first.ok_or_else(|| opening.error("the metadata is empty"))?;
-    let document = Document::deserialize(first).map_err(|error| {
+    let document = Document::<Count>::deserialize(first).map_err(|error| {
         let line = error
             .location()
             .map_or(0, |location| location.line() as u32);
@@ -92,30 +61,7 @@ pub fn parse(opening: &Place, yaml: &str) -> Result<Vec<(String, Metadata)>, Err
             crate::error::without_position(&error)
         ))
     })?;
-    let convert = |entry: Entry| {
-        let number = |count: Option<Count>| count.map(|count| count.0);
-        let product = |sizes: [Count; 3]| {
-            sizes
-                .iter()
-                .fold(1, |product, size| size.0.saturating_mul(product))
-        };
-        let metadata = Metadata {
-            vgprs: number(entry.vgprs),
-            agprs: number(entry.agprs),
-            sgprs: number(entry.sgprs),
-            lds_bytes: number(entry.lds_bytes),
-            scratch_bytes: number(entry.scratch_bytes),
-            vgpr_spills: number(entry.vgpr_spills),
-            sgpr_spills: number(entry.sgpr_spills),
-            max_workgroup_size: number(entry.max_workgroup_size),
-            required_workgroup_size: entry.required_workgroup_size.map(product),
-            dynamic_stack: entry.dynamic_stack,
-            compiled: document.target.is_some(),
-            custom_config: document.custom_config.clone(),
-        };
-        (entry.symbol, metadata)
-    };
-    Ok(document.kernels.into_iter().map(convert).collect())
+    Ok(document.into_kernels().collect())
 }
 
 /// Blanks the block lists under `.args`, which are most of the text and say nothing of resources.
