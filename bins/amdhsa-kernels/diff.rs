@@ -1,5 +1,6 @@
 //! `amdhsa-kernels diff`.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
@@ -8,10 +9,10 @@ use benchforge::output::counted;
 use benchforge::verdict::Format;
 use benchforge::{Exit, output};
 use benchforge_amdhsa::{AllowList, Change, Status, demangle, diff};
-use benchforge_report::{Field, Table};
+use benchforge_report::{Field, JsonArray, Records, Table};
 
 use crate::input::{self, InputFlags, LaunchFlags};
-use crate::rows::{self, Row, figure, target_name};
+use crate::rows::{self, figure, target_name};
 
 /// Compare two builds, and exit 3 on new spills or scratch, lower occupancy, or a lost kernel or target
 ///
@@ -95,22 +96,39 @@ pub fn run(args: Args) -> Result<Exit> {
             .find_map(|kernel| kernel.model.as_deref())
             .unwrap_or(&options.launch.model()),
     );
-    rows::print(args.format, &changes, || table(&changes), &summary)?;
+    rows::print(
+        args.format,
+        &Changes(&changes),
+        || table(&changes),
+        &summary,
+    )?;
     Ok(exit)
 }
 
-impl Row for Change {
-    const CSV_COLUMNS: &[&str] = &["status", "name", "target", "what", "old", "new"];
+const COLUMNS: &[&str] = &["status", "name", "target", "what", "old", "new"];
 
-    fn csv(&self) -> impl IntoIterator<Item = Field<'_>> {
-        [
-            self.status.as_str().into(),
-            self.name.as_deref().into(),
-            target_name(&self.target).into(),
-            self.what.as_str().into(),
-            self.old.into(),
-            self.new.into(),
-        ]
+struct Changes<'a>(&'a [Change]);
+
+impl Records for Changes<'_> {
+    fn columns(&self) -> &'static [&'static str] {
+        COLUMNS
+    }
+
+    fn records(&self, write: &mut dyn FnMut(&[Field]) -> io::Result<()>) -> io::Result<()> {
+        self.0.iter().try_for_each(|change| {
+            write(&[
+                change.status.as_str().into(),
+                change.name.as_deref().into(),
+                target_name(&change.target).into(),
+                change.what.as_str().into(),
+                change.old.into(),
+                change.new.into(),
+            ])
+        })
+    }
+
+    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        JsonArray::new(out).write_all(self.0)
     }
 }
 

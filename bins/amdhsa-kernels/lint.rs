@@ -1,5 +1,6 @@
 //! `amdhsa-kernels lint`.
 
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
@@ -7,10 +8,10 @@ use benchforge::output::counted;
 use benchforge::verdict::Format;
 use benchforge::{Exit, output};
 use benchforge_amdhsa::{Finding, Form, demangle, lint};
-use benchforge_report::{Field, Table, printable};
+use benchforge_report::{Field, Records, Table, printable};
 
 use crate::input::{self, InputFlags, LaunchFlags};
-use crate::rows::{self, Row, target_name};
+use crate::rows::{self, target_name};
 
 /// Find mistakes that the assembler lets through, and exit 3 if there are any
 ///
@@ -90,7 +91,12 @@ pub fn run(args: Args) -> Result<Exit> {
             writeln!(out, "{summary}")
         })?;
     } else {
-        rows::print(args.format, &findings, || table(&findings), &summary)?;
+        rows::print(
+            args.format,
+            &Findings(&findings),
+            || table(&findings),
+            &summary,
+        )?;
     }
     Ok(input::unless_failed(
         inventory,
@@ -109,18 +115,26 @@ fn place(finding: &Finding) -> String {
     )
 }
 
-impl Row for Finding {
-    const CSV_COLUMNS: &[&str] = &["file", "line", "name", "target", "rule", "message"];
+const COLUMNS: &[&str] = &["file", "line", "name", "target", "rule", "message"];
 
-    fn csv(&self) -> impl IntoIterator<Item = Field<'_>> {
-        [
-            (&self.file).into(),
-            self.line.into(),
-            (&self.name).into(),
-            target_name(&self.target).into(),
-            self.rule.as_str().into(),
-            (&self.message).into(),
-        ]
+struct Findings<'a>(&'a [Finding]);
+
+impl Records for Findings<'_> {
+    fn columns(&self) -> &'static [&'static str] {
+        COLUMNS
+    }
+
+    fn records(&self, write: &mut dyn FnMut(&[Field]) -> io::Result<()>) -> io::Result<()> {
+        self.0.iter().try_for_each(|finding| {
+            write(&[
+                (&finding.file).into(),
+                finding.line.into(),
+                (&finding.name).into(),
+                target_name(&finding.target).into(),
+                finding.rule.as_str().into(),
+                (&finding.message).into(),
+            ])
+        })
     }
 }
 

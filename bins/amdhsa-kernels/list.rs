@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
@@ -11,13 +12,13 @@ use benchforge::output::counted;
 use benchforge::verdict::Format;
 use benchforge::{Exit, output};
 use benchforge_amdhsa::{Kernel, Limit, demangle};
-use benchforge_report::{Field, Table, printable};
+use benchforge_report::{Field, JsonArray, Records, Table, printable};
 use rayon::prelude::*;
 use regex::Regex;
 use serde::Serialize;
 
 use crate::input::{self, InputFlags, LaunchFlags};
-use crate::rows::{self, Row, figure, target_name};
+use crate::rows::{self, figure, target_name};
 
 /// List every kernel's registers, LDS, scratch, spills and occupancy
 #[derive(clap::Args)]
@@ -140,7 +141,7 @@ pub fn run(args: Args) -> Result<Exit> {
     } else {
         String::new()
     };
-    rows::print(args.format, &listed, || table(&listed), &summary)?;
+    rows::print(args.format, &Kernels(&listed), || table(&listed), &summary)?;
     Ok(input::unless_failed(inventory, Exit::Yes))
 }
 
@@ -186,53 +187,65 @@ impl<'a> Listed<'a> {
     }
 }
 
-impl Row for Listed<'_> {
-    const CSV_COLUMNS: &'static [&'static str] = &[
-        "file",
-        "name",
-        "target",
-        "vgprs",
-        "vgprs_allocated",
-        "agprs",
-        "sgprs",
-        "lds_bytes",
-        "scratch_bytes",
-        "vgpr_spills",
-        "sgpr_spills",
-        "occupancy",
-        "limited_by",
-        "model",
-        "workgroup_size",
-        "dynamic_stack",
-        "unknown",
-    ];
+const COLUMNS: &[&str] = &[
+    "file",
+    "name",
+    "target",
+    "vgprs",
+    "vgprs_allocated",
+    "agprs",
+    "sgprs",
+    "lds_bytes",
+    "scratch_bytes",
+    "vgpr_spills",
+    "sgpr_spills",
+    "occupancy",
+    "limited_by",
+    "model",
+    "workgroup_size",
+    "dynamic_stack",
+    "unknown",
+];
 
-    fn csv(&self) -> impl IntoIterator<Item = Field<'_>> {
-        let kernel = self.kernel;
-        let reasons: Vec<_> = kernel
-            .unknown
-            .iter()
-            .map(|(key, reason)| format!("{key}: {reason}"))
-            .collect();
-        [
-            (*kernel.file).into(),
-            self.name().into(),
-            target_name(&kernel.target).into(),
-            kernel.vgprs.into(),
-            kernel.vgprs_allocated.into(),
-            kernel.agprs.into(),
-            kernel.sgprs.into(),
-            kernel.lds_bytes.into(),
-            kernel.scratch_bytes.into(),
-            kernel.vgpr_spills.into(),
-            kernel.sgpr_spills.into(),
-            kernel.occupancy.into(),
-            kernel.limited_by.map(Limit::as_str).into(),
-            kernel.model.as_deref().into(),
-            kernel.workgroup_size.into(),
-            kernel.dynamic_stack.into(),
-            reasons.join("; ").into(),
-        ]
+struct Kernels<'a>(&'a [Listed<'a>]);
+
+impl Records for Kernels<'_> {
+    fn columns(&self) -> &'static [&'static str] {
+        COLUMNS
+    }
+
+    fn records(&self, write: &mut dyn FnMut(&[Field]) -> io::Result<()>) -> io::Result<()> {
+        self.0.iter().try_for_each(|row| {
+            let kernel = row.kernel;
+            let reasons: Vec<_> = kernel
+                .unknown
+                .iter()
+                .map(|(key, reason)| format!("{key}: {reason}"))
+                .collect();
+            write(&[
+                (*kernel.file).into(),
+                row.name().into(),
+                target_name(&kernel.target).into(),
+                kernel.vgprs.into(),
+                kernel.vgprs_allocated.into(),
+                kernel.agprs.into(),
+                kernel.sgprs.into(),
+                kernel.lds_bytes.into(),
+                kernel.scratch_bytes.into(),
+                kernel.vgpr_spills.into(),
+                kernel.sgpr_spills.into(),
+                kernel.occupancy.into(),
+                kernel.limited_by.map(Limit::as_str).into(),
+                kernel.model.as_deref().into(),
+                kernel.workgroup_size.into(),
+                kernel.dynamic_stack.into(),
+                reasons.join("; ").into(),
+            ])
+        })
+    }
+
+    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        JsonArray::new(out).write_all(self.0)
     }
 }
 

@@ -8,33 +8,22 @@ use anyhow::Result;
 use benchforge::output;
 use benchforge::verdict::Format;
 use benchforge_amdhsa::Target;
-use benchforge_report::{Csv, Field, Table, markdown_text, printable};
-use serde::Serialize;
-
-/// What a subcommand prints. JSON and CSV are for programs, and tables for people.
-pub trait Row: Serialize {
-    const CSV_COLUMNS: &[&str];
-
-    fn csv(&self) -> impl IntoIterator<Item = Field<'_>>;
-}
+use benchforge_report::{Records, Table, markdown_text, printable};
 
 /// Prints `rows`, or for people the table that `table` makes, followed by `summary`.
-pub fn print<R: Row>(
+pub fn print(
     format: Format,
-    rows: &[R],
+    rows: &impl Records,
     table: impl FnOnce() -> Table,
     summary: &str,
 ) -> Result<()> {
     match format {
-        Format::Json => output::print_json(rows),
-        Format::Csv => output::print(|out| {
-            let mut csv = Csv::new(out, R::CSV_COLUMNS)?;
-            rows.iter().try_for_each(|row| csv.row(row.csv()))?;
-            csv.finish()
-        }),
+        Format::Json => output::print(|out| rows.write_json(out)),
+        Format::Csv => output::print(|out| rows.write_csv(out)),
         Format::Table | Format::Markdown => output::print(|out| {
-            if !rows.is_empty() {
-                write_table(&table(), format, out)?;
+            let table = table();
+            if !table.is_empty() {
+                write_table(&table, format, out)?;
                 writeln!(out)?;
             }
             summary.lines().try_for_each(|line| match format {

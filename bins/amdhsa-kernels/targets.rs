@@ -1,5 +1,6 @@
 //! `amdhsa-kernels targets`.
 
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -7,10 +8,10 @@ use benchforge::Exit;
 use benchforge::output::counted;
 use benchforge::verdict::Format;
 use benchforge_amdhsa::{TargetSummary, summarize};
-use benchforge_report::{Field, Table};
+use benchforge_report::{Field, Records, Table};
 
 use crate::input::{self, InputFlags, LaunchFlags};
-use crate::rows::{self, Row, figure, target_name};
+use crate::rows::{self, figure, target_name};
 
 /// Count kernels and bytes by target
 #[derive(clap::Args)]
@@ -40,41 +41,47 @@ pub fn run(args: Args) -> Result<Exit> {
     );
     rows::print(
         args.format,
-        &summaries,
+        &Summaries(&summaries),
         || table(&summaries),
         &format!("{kernels} for {targets}"),
     )?;
     Ok(input::unless_failed(inventory, Exit::Yes))
 }
 
-impl Row for TargetSummary {
-    const CSV_COLUMNS: &[&str] = &[
-        "target",
-        "kernels",
-        "unique_names",
-        "code_objects",
-        "bytes",
-        "with_spills",
-        "with_scratch",
-    ];
+const COLUMNS: &[&str] = &[
+    "target",
+    "kernels",
+    "unique_names",
+    "code_objects",
+    "bytes",
+    "with_spills",
+    "with_scratch",
+];
 
-    fn csv(&self) -> impl IntoIterator<Item = Field<'_>> {
-        [
-            target_name(&self.target).into(),
-            self.kernels.into(),
-            self.unique_names.into(),
-            self.code_objects.into(),
-            self.bytes.into(),
-            self.with_spills.into(),
-            self.with_scratch.into(),
-        ]
+struct Summaries<'a>(&'a [TargetSummary]);
+
+impl Records for Summaries<'_> {
+    fn columns(&self) -> &'static [&'static str] {
+        COLUMNS
+    }
+
+    fn records(&self, write: &mut dyn FnMut(&[Field]) -> io::Result<()>) -> io::Result<()> {
+        self.0.iter().try_for_each(|summary| {
+            write(&[
+                target_name(&summary.target).into(),
+                summary.kernels.into(),
+                summary.unique_names.into(),
+                summary.code_objects.into(),
+                summary.bytes.into(),
+                summary.with_spills.into(),
+                summary.with_scratch.into(),
+            ])
+        })
     }
 }
 
 fn table(summaries: &[TargetSummary]) -> Table {
-    let columns = TargetSummary::CSV_COLUMNS
-        .iter()
-        .map(|column| column.replace('_', " "));
+    let columns = COLUMNS.iter().map(|column| column.replace('_', " "));
     let mut table = Table::new(columns).align_right(1..=6);
     for summary in summaries {
         table.row([

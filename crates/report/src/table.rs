@@ -78,6 +78,11 @@ impl Table {
         self.styles.push(style);
     }
 
+    /// Whether it has no row but its heading.
+    pub fn is_empty(&self) -> bool {
+        self.styles.len() == 1
+    }
+
     fn cell(&self, row: usize, column: usize) -> &str {
         let index = row * self.right.len() + column;
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
