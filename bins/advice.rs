@@ -36,7 +36,11 @@ impl Sources {
                     ..
                 },
             ] => again(header),
-            _ => in_turns(&sides),
+            _ => {
+                let words = benchforge_harness::in_turns(&sides);
+                let end = words.len();
+                (words, end)
+            }
         };
         Self {
             paths: paths
@@ -138,48 +142,4 @@ fn again(header: &Header) -> (Vec<String>, usize) {
         words.len().min(1)
     };
     (words, at)
-}
-
-/// A command that interleaves what was measured apart. Capitals stand for what is not known.
-fn in_turns(sides: &[&Results]) -> (Vec<String>, usize) {
-    let words = |line: &str| line.split(' ').map(String::from).collect::<Vec<_>>();
-    let (start, names) = match sides.iter().rev().find_map(|side| side.tool()) {
-        Some("google-benchmark") => ("benchforge run --harness google-benchmark", programs(sides)),
-        Some("command" | "hyperfine") | None => ("benchforge run", programs(sides)),
-        Some(other) => {
-            let line = match other {
-                "rocsparse-bench" => {
-                    "rocsparse-bench-execute --baseline BASE_DIR -w NEW_DIR CASE.json"
-                }
-                "mbr" | "lnt" => "mlir-mbr --machine M --revision R --baseline BASE_PYTHON PATH",
-                _ => "boo-commands run --baseline BASE_DRIVER --driver NEW_DRIVER FILE",
-            };
-            let words = words(line);
-            let end = words.len();
-            return (words, end);
-        }
-    };
-    ([words(start), names].concat(), words(start).len())
-}
-
-/// The command of each side, or of each variant of the only side.
-fn programs(sides: &[&Results]) -> Vec<String> {
-    if let [only] = sides {
-        return only.variants.clone();
-    }
-    let program = |side: &&Results| match (&side.header, &side.origin) {
-        (Some(Header { variants, .. }), _) if variants.len() == 1 => {
-            Some(quoted(&variants[0].command))
-        }
-        (None, Some(origin)) if origin.tool == "hyperfine" && side.cases.len() == 1 => {
-            side.cases.keys().next().cloned()
-        }
-        (None, Some(origin)) => origin.program.clone().map(|path| quoted([path])),
-        _ => None,
-    };
-    match sides.iter().map(program).collect::<Option<Vec<_>>>() {
-        // One path on both sides was rebuilt in between, and now holds only one of them.
-        Some(programs) if programs.first() != programs.last() => programs,
-        _ => vec!["BASE_COMMAND".into(), "NEW_COMMAND".into()],
-    }
 }

@@ -357,3 +357,57 @@ fn a_missing_shard_is_never_passed() {
         }
     }
 }
+
+#[test]
+fn a_saved_metric_is_judged_only_in_a_direction_that_is_certain() {
+    let scratch = Scratch::new();
+    for (side, level) in [("old", 800), ("new", 400)] {
+        for value in level..level + 8 {
+            let tests = json!({"tests": [{"name": "copy", "throughput": value, "tps": value}]});
+            scratch.write(&format!("{side}/{value}.json"), tests.to_string());
+        }
+    }
+    scratch.benchforge("compare old new --metric throughput", 3);
+    for command in ["compare old new", "rank old", "report -o r.md old new"] {
+        scratch
+            .benchforge(&format!("{command} --metric tps"), 2)
+            .says("tps:higher");
+    }
+    scratch.benchforge("compare old new --metric tps:higher", 3);
+    scratch.benchforge("compare old new --metric tps:lower", 0);
+}
+
+#[test]
+fn google_benchmarks_unreadable_outputs_get_a_remedy() {
+    let scratch = Scratch::new();
+    let json = |iterations: &str| {
+        let run = format!(
+            "  {{\n  \"name\": \"a\",\n  \"iterations\": {iterations},\n  \"cpu_time\": 1\n  }}"
+        );
+        format!("{{\n  \"context\": {{}},\n  \"benchmarks\": [\n{run}\n  ]\n}}\n")
+    };
+    for (text, remedy) in [
+        (format!("Initialising\n{}", json("9")), "--benchmark_out"),
+        (format!("[INFO] ready\n{}", json("9")), "--benchmark_out"),
+        (
+            json("9").replace("[\n", "[\nwarming up\n"),
+            "--benchmark_out",
+        ),
+        (json("9") + "done\n", "--benchmark_out"),
+        (
+            "name,iterations,real_time,cpu_time,time_unit\n".into(),
+            "--benchmark_out",
+        ),
+        (
+            "---\nBenchmark    Time   CPU   Iterations\n".into(),
+            "--benchmark_out",
+        ),
+        (json("16,867,469"), "locale"),
+        (json("16.867.469"), "locale"),
+        (json("16\u{202f}867"), "locale"),
+        (json("1,68,67,469"), "locale"),
+    ] {
+        scratch.write("saved.txt", text);
+        scratch.benchforge("compare saved.txt", 1).says(remedy);
+    }
+}

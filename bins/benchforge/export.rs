@@ -37,7 +37,7 @@ Examples:
 
 pub fn run(args: &Args) -> anyhow::Result<Exit> {
     input::protect_results(args.out.as_deref())?;
-    let results = benchforge_harness::read(&args.results)?;
+    let results = benchforge_harness::read_measurements(&args.results)?;
     let is_json = args
         .out
         .as_ref()

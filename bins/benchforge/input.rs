@@ -8,7 +8,7 @@ use anyhow::Result;
 use benchforge::advice::Sources;
 use benchforge::{Exit, UsageError, verdict};
 use benchforge_compare::{Options, commands_as_variants, join};
-use benchforge_harness::read;
+use benchforge_harness::read_measurements as read;
 use benchforge_results::Results;
 
 /// One run or two sides, and how to judge them.
@@ -23,7 +23,8 @@ pub struct Input {
     /// The smallest change that matters, such as 5% or 0.05 [default: the run's own, or 5%]
     #[arg(long, value_name = "CHANGE", value_parser = verdict::parse_threshold)]
     threshold: Option<f64>,
-    /// Judge this metric instead of those that the harness gates on; may be repeated
+    /// Judge this metric instead of those that the harness gates on; may be repeated.
+    /// NAME:lower or NAME:higher says which way is better
     #[arg(long, value_name = "NAME")]
     metric: Vec<String>,
 }
@@ -33,7 +34,7 @@ impl Input {
     pub fn load(&self) -> Result<(ManuallyDrop<Results>, Options, Sources)> {
         let first = self.first.as_path();
         let mut threshold = self.threshold;
-        let (results, sources) = match self.second.as_deref() {
+        let (mut results, sources) = match self.second.as_deref() {
             None => {
                 let results = commands_as_variants(read(first)?);
                 let sources = Sources::new([first], [&results]);
@@ -49,7 +50,7 @@ impl Input {
                 (join([named(first, base), named(second, new)])?, sources)
             }
         };
-        let options = options(&results, threshold, &self.metric)?;
+        let options = options(&mut results, threshold, &self.metric)?;
         Ok((ManuallyDrop::new(results), options, sources))
     }
 }
@@ -67,13 +68,17 @@ fn read_both(first: &Path, second: &Path) -> Result<(Results, Results)> {
 }
 
 /// The user's choices, which must fit the results.
-pub fn options(results: &Results, threshold: Option<f64>, metrics: &[String]) -> Result<Options> {
-    let options = Options {
+pub fn options(
+    results: &mut Results,
+    threshold: Option<f64>,
+    metrics: &[String],
+) -> Result<Options> {
+    let mut options = Options {
         threshold,
-        metrics: metrics.to_vec(),
+        ..Options::default()
     };
     options
-        .check(results)
+        .choose_metrics(results, metrics)
         .map_err(|error| UsageError(error.to_string()))?;
     Ok(options)
 }

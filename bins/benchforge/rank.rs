@@ -19,7 +19,7 @@ use crate::input;
 pub struct Args {
     /// A results folder, another tool's output, or a folder of such files
     results: PathBuf,
-    /// Rank by this metric [default: the first that the harness gates on]
+    /// Rank by this metric, as NAME, NAME:lower or NAME:higher [default: the first that the harness gates on]
     #[arg(long, value_name = "NAME")]
     metric: Option<String>,
     /// Kernels this close to the best tie with it [default: the run's own, or 5%]
@@ -39,10 +39,11 @@ Examples:
   benchforge rank rdsum.json --metric cpu_time --format csv";
 
 pub fn run(args: &Args) -> anyhow::Result<Exit> {
-    let results = benchforge_harness::read(&args.results)?;
+    let mut results = benchforge_harness::read_measurements(&args.results)?;
+    benchforge_harness::describe(&mut results, args.kernel_part.map(|part| part.get() - 1));
     let options = RankOptions {
-        verdicts: input::options(&results, args.threshold, args.metric.as_slice())?,
-        kernel_part: args.kernel_part.map(|part| part.get() - 1),
+        verdicts: input::options(&mut results, args.threshold, args.metric.as_slice())?,
+        by_case: args.kernel_part.is_some(),
     };
     let rankings = Ranking::all(&results, &options);
     verdict::warn(results.warnings.iter().chain(&results.gaps));

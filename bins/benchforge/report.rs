@@ -44,7 +44,10 @@ pub fn run(args: &Args) -> anyhow::Result<Exit> {
         (None, Some(_)) => Format::Html,
         (None, None) => Err(UsageError("give -o FILE.html, or --format to print".into()))?,
     };
-    let (results, options, sources) = args.input.load()?;
+    let (mut results, options, sources) = args.input.load()?;
+    if matches!(format, Format::Html) {
+        benchforge_harness::describe(&mut results, None);
+    }
     let report = verdict::report(&results, &options, &sources);
     let write = |out: &mut dyn Write| match format {
         Format::Html => report.write_html(out),

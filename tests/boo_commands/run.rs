@@ -300,3 +300,31 @@ fn runs_of_the_two_drivers_never_pair_different_problems() {
     assert_eq!(paired.len(), 1);
     assert!(paired[0]["case"].as_str().unwrap().starts_with("conv"));
 }
+
+#[test]
+fn a_run_and_saved_output_give_one_problem_one_name() {
+    let scratch =
+        Scratch::listing("MIOpenDriver gemm -m 1024 -k 256 -n 512\nMIOpenDriver conv -n 4 -F 3\n");
+    let run = format!("{MIOPEN} --iter 2 -o run list.txt");
+    let driver = "./stand_in.py miopen 1";
+    let saved = format!(
+        "({driver} gemm -n 512 -k 256 -m 1024 -t 1 -V 0; {driver} conv -F 3 -n 4 -t 1) > saved.txt"
+    );
+    scratch.shell(&format!("{run} && {saved}")).exits(0);
+    let verdicts = |sides: &str| {
+        let compare = format!("benchforge compare --threshold 50% --format json {sides}");
+        scratch.shell(&compare).column("verdict").to_string()
+    };
+    let paired = verdicts("run saved.txt");
+    assert!(
+        !paired.contains("missing") && !paired.contains("new"),
+        "{paired}"
+    );
+
+    // To BOO, the same words are another problem.
+    scratch.write(
+        "boo.csv",
+        "arguments,torch mean\ngemm -m 1024 -k 256 -n 512,5\n",
+    );
+    assert_eq!(verdicts("boo.csv saved.txt").matches("missing").count(), 1);
+}

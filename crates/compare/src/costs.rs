@@ -1,17 +1,12 @@
 //! Where an application's time goes, from the time of each call and how often it is made.
 
-use benchforge_results::Results;
+use benchforge_results::{Description, Results};
 
 use crate::comparison::Comparison;
 use crate::finding::describe;
 use crate::names::sorted_cases;
 use crate::side::Side;
 use crate::units::seconds;
-
-/// The informative metrics that say how often a case is called, and what one call does.
-const CALLS: &str = "calls";
-const FLOPS: &str = "flops";
-const BYTES: &str = "bytes";
 
 /// What one case costs. What is unknown is `None`.
 #[derive(Clone, Debug)]
@@ -35,8 +30,9 @@ pub struct Cost<'a> {
 }
 
 impl<'a> Cost<'a> {
-    fn of(case: &'a str, side: &Side<'a>) -> Self {
-        let figure = |metric: &str| side.samples.get(metric)?.median();
+    fn of(results: &Results, case: &'a str, side: &Side<'a>) -> Self {
+        let description = results.descriptions.get(case);
+        let figure = |of: fn(&Description) -> Option<u64>| Some(of(description?)? as f64);
         let mut gated = side.samples.values().filter(|sample| sample.metric.gate);
         let timed = gated.find(|sample| seconds(0.0, sample.unit).is_some());
         let time = timed.and_then(|sample| seconds(sample.median()?, sample.unit));
@@ -44,10 +40,10 @@ impl<'a> Cost<'a> {
         Self {
             case,
             time: time.filter(|_| !fails),
-            calls: figure(CALLS),
+            calls: figure(|it| it.weight),
             share: None,
-            flops: figure(FLOPS),
-            bytes: figure(BYTES),
+            flops: figure(|it| it.flops),
+            bytes: figure(|it| it.bytes),
             failure: fails.then(|| describe(side.failure)),
             skipped: side.skipped,
         }
@@ -81,14 +77,14 @@ pub struct Costs<'a> {
 }
 
 impl<'a> Costs<'a> {
-    /// The costs of the last variant, if its cases record the informative metric `calls`.
+    /// The costs of the last variant, if its cases have weights.
     pub fn new(results: &'a Results) -> Option<Self> {
         let variant = results
             .variants
             .len()
             .checked_sub(1)
             .filter(|_| counts_calls(results))?;
-        let cost = |(case, measurements)| Cost::of(case, &Side::of(measurements, variant));
+        let cost = |(case, measurements)| Cost::of(results, case, &Side::of(measurements, variant));
         let mut rows: Vec<_> = sorted_cases(results).into_iter().map(cost).collect();
         let weight = |row: &Cost| row.total().unwrap_or(f64::NEG_INFINITY);
         rows.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
@@ -108,16 +104,8 @@ impl<'a> Costs<'a> {
 }
 
 fn counts_calls(results: &Results) -> bool {
-    // A driver's run keeps its table, and its keys, when no call gave a value.
-    if results.header.is_some() && matches!(results.tool(), Some("boo" | "miopen")) {
-        return true;
-    }
-    let mut values = results
-        .cases
-        .values()
-        .flatten()
-        .flat_map(|one| one.values());
-    values.any(|value| value.metric.name == CALLS && !value.metric.gate)
+    let mut descriptions = results.descriptions.values();
+    descriptions.any(|description| description.weight.is_some())
 }
 
 impl Comparison<'_> {
@@ -134,8 +122,9 @@ impl Comparison<'_> {
         let totals = sorted_cases(results)
             .into_iter()
             .filter_map(|(case, measurements)| {
-                let [base, new] = [0, last].map(|at| Cost::of(case, &Side::of(measurements, at)));
-                let calls = base.calls.or(new.calls)?;
+                let [base, new] =
+                    [0, last].map(|at| Cost::of(results, case, &Side::of(measurements, at)));
+                let calls = base.calls?;
                 Some((calls * base.time?, calls * new.time?))
             });
         let (base, new) = totals.fold((0.0, 0.0), |sum, one| (sum.0 + one.0, sum.1 + one.1));

@@ -3,7 +3,6 @@
 mod comparison;
 mod costs;
 mod finding;
-mod kernel_name;
 mod names;
 mod pairing;
 mod ranking;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use benchforge_results::{Measurement, Outcome, Results};
+use benchforge_results::{Measurement, Origin, Outcome, Results};
 use indexmap::IndexMap;
 
 /// The one case of a run of plain commands.
@@ -19,21 +19,22 @@ pub struct Unpaired {
     pub variants: usize,
 }
 
-/// Whether each case is a command, as in hyperfine's files.
-pub(crate) fn lists_commands(results: &Results) -> bool {
-    results.tool() == Some("hyperfine") && results.variants.len() == 1
+/// Whether each case is a command.
+fn lists_commands(results: &Results) -> bool {
+    results.origin.as_ref().is_some_and(|it| it.lists_commands) && results.variants.len() == 1
 }
 
 fn runs_commands(results: &Results) -> bool {
     results.cases.len() == 1 && results.cases.contains_key(COMMAND)
 }
 
-/// Makes variants of the commands of a hyperfine file that has several. Other results stay as
+/// Makes variants of the commands of a file that lists several. Other results stay as
 /// they are.
 pub fn commands_as_variants(mut results: Results) -> Results {
     if lists_commands(&results) && results.cases.len() > 1 {
         let mut all = Vec::new();
         results.variants.clear();
+        results.descriptions.clear();
         for (variant, (command, measurements)) in results.cases.drain(..).enumerate() {
             results.variants.push(command);
             all.extend(
@@ -72,7 +73,10 @@ pub fn join(mut sides: [(String, Results); 2]) -> Result<Results, Unpaired> {
     if lists_commands(&sides[0].1) != lists_commands(&sides[1].1) {
         sides.iter_mut().for_each(|(_, side)| keep_wall_time(side));
     }
-    let origin = sides[1].1.origin.clone();
+    let origin = sides[1].1.tool().map(|tool| Origin {
+        tool: tool.into(),
+        ..Origin::default()
+    });
     let mut joined = Results {
         origin,
         ..Results::default()
@@ -95,6 +99,12 @@ pub fn join(mut sides: [(String, Results); 2]) -> Result<Results, Unpaired> {
                 known.extend(measurements);
             }
         }
+        // Of two descriptions the baseline's counts, so that both sides have one weight.
+        side.descriptions.extend(joined.descriptions);
+        joined.descriptions = std::mem::take(&mut side.descriptions);
+        for (planned, found) in side.found.drain() {
+            joined.found.entry(planned).or_default().extend(found);
+        }
         joined
             .gaps
             .extend(side.gaps.iter().map(|gap| format!("{name}: {gap}")));
@@ -106,7 +116,7 @@ pub fn join(mut sides: [(String, Results); 2]) -> Result<Results, Unpaired> {
     Ok(joined)
 }
 
-/// Only wall time is measured alike by every hyperfine and its rival, so nothing else is compared.
+/// Only wall time is measured alike by every tool that times commands, so nothing else is compared.
 fn keep_wall_time(side: &mut Results) {
     for measurement in side.cases.values_mut().flatten() {
         if let Outcome::Measured(values) = &mut measurement.outcome {
@@ -131,6 +141,10 @@ fn cases_by_variant(side: &mut Results) -> IndexMap<String, Vec<Measurement>> {
             } else {
                 format!("{case} [{variant}]")
             };
+            if let Some(found) = side.found.get(&case).filter(|_| !split.contains_key(&name)) {
+                let found = found.iter().map(|case| format!("{case} [{variant}]"));
+                side.found.insert(name.clone(), found.collect());
+            }
             split.entry(name).or_default().push(measurement);
         }
     }

@@ -1,16 +1,13 @@
 //! Which kernel is fastest for which shape.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 
-use benchforge_results::{Direction, Failure, Results};
+use benchforge_results::{Description, Direction, Failure, Results};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::comparison::Options;
 use crate::finding::describe;
-use crate::kernel_name::KernelName;
 use crate::names::{natural_order, sorted_cases};
-use crate::pairing::lists_commands;
 use crate::side::{Sample, Side};
 use crate::statistics::{ALPHA, mann_whitney, smallest_p_value};
 use crate::units::convert;
@@ -20,9 +17,8 @@ use crate::units::convert;
 pub struct RankOptions {
     /// The threshold within which kernels tie, and the metric. The first that a case has is used.
     pub verdicts: Options,
-    /// Which `/`-separated part of a case's name is the kernel, counted from 0.
-    /// By default it is the part that gives each shape the most kernels.
-    pub kernel_part: Option<usize>,
+    /// Whether to rank the cases of the last variant even if no two kernels share a shape.
+    pub by_case: bool,
 }
 
 /// One kernel on one shape.
@@ -52,7 +48,7 @@ impl Cell<'_> {
 #[derive(Clone, Debug)]
 pub struct RankedKernel<'a> {
     /// Its name.
-    pub name: Cow<'a, str>,
+    pub name: &'a str,
     /// The geometric mean of its ratios.
     pub mean: Option<f64>,
     /// Its results, in the order of the shapes. Shapes that it lacks have no cell.
@@ -72,19 +68,47 @@ impl RankedKernel<'_> {
 /// A kernel-by-shape table of kernels that do the same job.
 #[derive(Clone, Debug)]
 pub struct Ranking<'a> {
-    /// What their names share before the kernel, such as `f32_rdsum`. It may be empty.
+    /// The job, such as `f32_rdsum`. It may be empty.
     pub family: &'a str,
     /// The variant that was ranked, where the results have several and kernels are cases.
     pub variant: Option<&'a str>,
     /// The shapes, in natural order.
-    pub shapes: Vec<String>,
+    pub shapes: Vec<&'a str>,
     /// The kernels that ran every shape, then the others, each by geometric mean.
     pub kernels: Vec<RankedKernel<'a>>,
 }
 
+/// Where a case stands in the tables.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Place<'a> {
+    family: &'a str,
+    kernel: &'a str,
+    shape: &'a str,
+}
+
+impl<'a> Place<'a> {
+    fn whole(kernel: &'a str, shape: &'a str) -> Self {
+        let family = "";
+        Self {
+            family,
+            kernel,
+            shape,
+        }
+    }
+
+    fn of(description: &'a Description, variant: &'a str) -> Self {
+        let kernel = &*description.kernel;
+        Self {
+            family: &description.family,
+            kernel: if kernel.is_empty() { variant } else { kernel },
+            shape: &description.shape.label,
+        }
+    }
+}
+
 /// A case of one variant, placed in a table.
 struct Entry<'a> {
-    name: KernelName<'a>,
+    name: Place<'a>,
     sample: Option<Sample<'a>>,
     failure: Option<&'a Failure>,
 }
@@ -92,40 +116,35 @@ struct Entry<'a> {
 impl<'a> Ranking<'a> {
     /// A ranking for each family of kernels.
     ///
-    /// Kernels and shapes come from the names of the last variant's cases. If there are several
+    /// Kernels and shapes come from the descriptions of the last variant's cases. If there are several
     /// variants and no two kernels share a shape, the variants are the kernels and the cases the
     /// shapes.
     pub fn all(results: &'a Results, options: &RankOptions) -> Vec<Self> {
-        let cases = sorted_cases(results);
-        let mut names: Vec<_> = if lists_commands(results) {
-            cases
-                .iter()
-                .map(|&(case, _)| KernelName::whole(case, ""))
-                .collect()
-        } else if results.tool() == Some("rocsparse-bench") {
-            cases
-                .iter()
-                .map(|&(case, _)| KernelName::of_rocsparse(case))
-                .collect()
-        } else {
-            KernelName::split_all(cases.iter().map(|&(case, _)| case), options.kernel_part)
+        let mut cases = sorted_cases(results);
+        // A case in whose output others were found is only their source.
+        cases.retain(|(case, _)| !results.found.contains_key(*case));
+        let last = results.variants.len().saturating_sub(1);
+        let ranked = results.variants.last().map_or("", String::as_str);
+        let place = |&(case, _): &(&'a str, _)| match results.descriptions.get(case) {
+            Some(description) => Place::of(description, ranked),
+            None => Place::whole(case, ""),
         };
+        let mut names: Vec<_> = cases.iter().map(place).collect();
         // Cases that differ only in how they were timed must not share a cell.
         let mut taken = HashSet::new();
         for (name, (case, _)) in names.iter_mut().zip(&cases) {
-            if !taken.insert(name.clone()) {
-                name.shape = (*case).to_owned();
+            if !taken.insert(*name) {
+                name.shape = case;
             }
         }
-        let last = results.variants.len().saturating_sub(1);
         let mut seen = HashSet::new();
         let mut shaped = names.iter().filter(|name| !name.shape.is_empty());
         let by_name = last == 0
-            || options.kernel_part.is_some()
-            || shaped.any(|name| !seen.insert((name.family, &name.shape)));
+            || options.by_case
+            || shaped.any(|name| !seen.insert((name.family, name.shape)));
 
         let mut families: IndexMap<&str, Vec<Entry>> = IndexMap::new();
-        let mut add = |name: KernelName<'a>, side: Side<'a>| {
+        let mut add = |name: Place<'a>, side: Side<'a>| {
             let mut samples = side.samples.into_values();
             families.entry(name.family).or_default().push(Entry {
                 name,
@@ -143,7 +162,7 @@ impl<'a> Ranking<'a> {
                 .iter()
                 .zip(Side::all(measurements, last + 1))
             {
-                add(KernelName::whole(variant, case), side);
+                add(Place::whole(variant, case), side);
             }
         }
         let variant = results
@@ -174,11 +193,8 @@ impl<'a> Ranking<'a> {
     }
 }
 
-fn rank<'a>(entries: Vec<Entry<'a>>, threshold: f64) -> (Vec<String>, Vec<RankedKernel<'a>>) {
-    let mut shapes: IndexSet<_> = entries
-        .iter()
-        .map(|entry| entry.name.shape.clone())
-        .collect();
+fn rank<'a>(entries: Vec<Entry<'a>>, threshold: f64) -> (Vec<&'a str>, Vec<RankedKernel<'a>>) {
+    let mut shapes: IndexSet<_> = entries.iter().map(|entry| entry.name.shape).collect();
     shapes.sort_unstable_by(|a, b| natural_order(a, b));
     let mut kernels = IndexMap::new();
     let mut columns = vec![Vec::new(); shapes.len()];
@@ -189,7 +205,7 @@ fn rank<'a>(entries: Vec<Entry<'a>>, threshold: f64) -> (Vec<String>, Vec<Ranked
     } in entries
     {
         let shape = shapes
-            .get_index_of(&name.shape)
+            .get_index_of(name.shape)
             .expect("every shape was collected");
         let failure = match sample.as_ref().map(Sample::median) {
             _ if failure.is_some() => Some(describe(failure)),

@@ -2,19 +2,31 @@
 
 use std::sync::Arc;
 
-use benchforge_results::{Direction, Error, Metric, Number, Outcome, Value};
+use benchforge_results::{Description, Direction, Error, Metric, Number, Outcome, Value};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use crate::saved::json::{Document, Format};
 use crate::saved::{CaseNames, Parsed};
+use crate::tool::Tool;
 
-pub(crate) const FORMAT: Format = Format {
-    tool: "hyperfine",
-    list: "results",
-    item_key: "command",
-    read,
+pub(crate) const TOOL: Tool = Tool {
+    name: "hyperfine",
+    json: &[Format {
+        list: "results",
+        item_key: "command",
+        read,
+    }],
+    lists_commands: true,
+    describe: |commands, _| {
+        let rival = |&command: &&str| Description {
+            kernel: command.into(),
+            ..Description::default()
+        };
+        commands.iter().map(rival).collect()
+    },
+    ..Tool::PLAIN
 };
 
 const WALL_CLOCK: &str = "time_wall_clock";

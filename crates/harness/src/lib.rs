@@ -1,14 +1,30 @@
 #![doc = include_str!("../README.md")]
+// What the tools share is partly unused in a build that has only some of them.
+#![cfg_attr(not(feature = "default"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "command")]
 pub mod command;
-pub mod command_line;
+#[cfg(feature = "drivers")]
 pub mod drivers;
+#[cfg(feature = "google-benchmark")]
 pub mod google_benchmark;
+#[cfg(feature = "hyperfine")]
 mod hyperfine;
-mod lnt;
+#[cfg(feature = "lnt")]
+pub mod lnt;
+#[cfg(feature = "mbr")]
 pub mod mbr;
-mod read;
+#[cfg(feature = "rocsparse")]
 pub mod rocsparse;
-pub mod saved;
 
-pub use read::read;
+mod advice;
+pub mod command_line;
+mod path_name;
+mod read;
+mod registry;
+mod saved;
+mod tool;
+
+pub use advice::in_turns;
+pub use read::{describe, read, read_measurements};
+pub use saved::Parsed;

@@ -5,32 +5,53 @@ use std::path::{Path, PathBuf};
 
 use benchforge_results::{Error, Machine, Measurement, Origin, Results, entries, open_text};
 
-use crate::saved::{Format, Parsed, json};
-use crate::{drivers, google_benchmark, hyperfine, lnt, rocsparse};
+use crate::registry::{TOOLS, tool_of};
+use crate::saved::{Parsed, json};
+use crate::tool::Tool;
 
-/// The first format that recognises a file reads it.
-const FORMATS: &[Format] = &[
-    drivers::boo::saved::CSV_FORMAT,
-    drivers::miopen::saved::FORMAT,
-];
-const JSON_FORMATS: &[json::Format] = &[
-    google_benchmark::saved::FORMAT,
-    hyperfine::FORMAT,
-    rocsparse::saved::FORMAT,
-    lnt::saved::FORMAT,
-    lnt::saved::FIRST_FORMAT,
-];
+/// How much of a file that cannot be read is shown to the tools, for a hint.
+const HEAD: u64 = 1 << 16;
 
 /// Reads a results folder, one journal, a file of another tool, or a folder of those.
 pub fn read(path: impl AsRef<Path>) -> Result<Results, Error> {
+    let mut results = read_measurements(path)?;
+    describe(&mut results, None);
+    Ok(results)
+}
+
+/// As [`read`] without [`describe`], which only rankings need.
+pub fn read_measurements(path: impl AsRef<Path>) -> Result<Results, Error> {
     let path = path.as_ref();
-    if benchforge_results::is_run(path)? {
-        benchforge_results::read(path)
-    } else if path.is_dir() {
-        read_folder(path)
-    } else {
-        read_file(path)
+    if !benchforge_results::is_run(path)? {
+        return if path.is_dir() {
+            read_folder(path)
+        } else {
+            read_file(path)
+        };
     }
+    let mut results = benchforge_results::read(path)?;
+    if results
+        .header
+        .as_ref()
+        .is_some_and(|it| it.format_version == 1)
+    {
+        (tool_of(&results).upgrade)(&mut results);
+    }
+    Ok(results)
+}
+
+/// Gives each case that has no description the one that its tool reads from its name.
+///
+/// In names such as `f32_rdsum/sse_c16/rows:8`, `kernel_part` says which part is the kernel, counted
+/// from 0. By default it is the part that gives each shape the most kernels.
+pub fn describe(results: &mut Results, kernel_part: Option<usize>) {
+    let names = results.cases.keys().map(String::as_str);
+    let names: Vec<_> = names
+        .filter(|name| !results.descriptions.contains_key(*name))
+        .collect();
+    let descriptions = (tool_of(results).describe)(&names, kernel_part);
+    let names = names.into_iter().map(String::from);
+    results.descriptions.extend(names.zip(descriptions));
 }
 
 fn read_file(path: &Path) -> Result<Results, Error> {
@@ -74,36 +95,57 @@ fn read_folder(folder: &Path) -> Result<Results, Error> {
 }
 
 fn unknown_format(path: &Path) -> Error {
-    let json_tools = JSON_FORMATS.iter().map(|format| format.tool);
-    let mut tools: Vec<_> = json_tools
-        .chain(FORMATS.iter().map(|format| format.tool))
-        .collect();
-    tools.dedup();
-    Error::invalid(
-        path,
-        None,
-        format!("not the results of benchforge, {}", tools.join(", ")),
-    )
+    let readers = TOOLS
+        .iter()
+        .filter(|tool| tool.text.is_some() || !tool.json.is_empty());
+    let names: String = readers.flat_map(|tool| [", ", tool.name]).collect();
+    Error::invalid(path, None, format!("not the results of benchforge{names}"))
+}
+
+/// What a tool has to say about a file that cannot be read. A pipe cannot be read again.
+fn hint(path: &Path) -> Option<&'static str> {
+    let mut head = Vec::new();
+    let file = open_text(Some(path).filter(|path| path.is_file())?).ok()?;
+    file.take(HEAD).read_to_end(&mut head).ok()?;
+    let head = String::from_utf8_lossy(&head);
+    TOOLS.iter().find_map(|tool| (tool.hint)(&head))
+}
+
+/// As [`parse`], but a file that a tool knows for its own is never passed over.
+fn parse_or_explain(path: &Path) -> Result<Option<(&'static Tool, Parsed)>, Error> {
+    match parse(path) {
+        Ok(None) if let Some(hint) = hint(path) => Err(Error::invalid(path, None, hint)),
+        Err(Error::Invalid { line, .. }) if let Some(hint) = hint(path) => {
+            Err(Error::invalid(path, line, hint))
+        }
+        parsed => parsed,
+    }
 }
 
 /// The tool that wrote a file and what it holds, unless no format recognises it.
-fn parse(path: &Path) -> Result<Option<(&'static str, Parsed)>, Error> {
+fn parse(path: &Path) -> Result<Option<(&'static Tool, Parsed)>, Error> {
     let mut rest = open_text(path)?;
     let mut bytes = Vec::new();
     rest.read_until(b'{', &mut bytes).map_err(Error::io(path))?;
     if bytes.trim_ascii() != b"{" {
         rest.read_to_end(&mut bytes).map_err(Error::io(path))?;
         let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(&bytes);
-        if let Some(format) = FORMATS.iter().find(|format| (format.recognises)(&text)) {
-            return Ok(Some((format.tool, (format.read)(path, &text)?)));
+        for tool in TOOLS {
+            if let Some(format) = tool.text.as_ref().filter(|it| (it.recognises)(&text)) {
+                return Ok(Some((tool, (format.read)(path, &text)?)));
+            }
         }
     }
     let mut document = json::Document::new(path, bytes.chain(rest));
     let is_json = path
         .extension()
         .is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
-    match document.recognise(JSON_FORMATS) {
-        Ok(Some(format)) => Ok(Some((format.tool, (format.read)(&mut document)?))),
+    let formats = TOOLS
+        .iter()
+        .flat_map(|tool| tool.json.iter().map(move |it| (tool, *it)));
+    let (tools, formats): (Vec<_>, Vec<_>) = formats.unzip();
+    match document.recognise(&formats) {
+        Ok(Some(at)) => Ok(Some((tools[at], (formats[at].read)(&mut document)?))),
         // A JSON file that was cut short deserves that message, not "unknown format".
         Err(Error::Invalid { .. }) if !is_json => Ok(None),
         other => other.map(|_| None),
@@ -129,11 +171,12 @@ impl Reader {
 
     /// Adds a file, unless no format recognises it.
     fn add(&mut self, path: &Path) -> Result<bool, Error> {
-        let Some((tool, parsed)) = parse(path)? else {
+        let Some((tool, parsed)) = parse_or_explain(path)? else {
             return Ok(false);
         };
         self.results.origin.get_or_insert(Origin {
-            tool,
+            tool: tool.name.into(),
+            lists_commands: tool.lists_commands,
             program: parsed.program,
         });
         if parsed.machine != Machine::default() {

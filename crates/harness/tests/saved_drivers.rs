@@ -10,6 +10,12 @@ use proptest::test_runner::RngSeed;
 
 const HEADER: &str =
     "arguments,torch min,torch max,torch mean,torch stddev,torch num_dispatches\r\n";
+/// What a name spells out, and the commands here leave unsaid.
+const DEFAULTS: [&str; 3] = [
+    " -c 3 -H 32 -W 32 -k 32 -y 3 -x 3 -p 0 -q 0 -u 1 -v 1 -l 1 -j 1 -m conv -g 1",
+    " -m 256 -k 256 -n 256",
+    " -n 100",
+];
 const SEVERAL: &str = "unsupported stat calculation";
 
 fn describe(outcome: &Outcome) -> String {
@@ -34,6 +40,9 @@ fn read(text: &str) -> Result<Vec<String>, String> {
             .iter()
             .map(|it| describe(&it.outcome))
             .collect();
+        let name = DEFAULTS
+            .iter()
+            .fold(name.clone(), |name, it| name.replace(it, ""));
         format!("{name}: {}", outcomes.join(", "))
     });
     Ok(cases.collect())
@@ -51,11 +60,11 @@ fn boos_csv_gives_the_time_of_a_launch() {
          pool -n 1,N.A.\r\n"
     );
     let expected = [
-        "conv -n 1: 40.75 us",
-        "conv -n 2: 61.50 us",
-        "conv -n 3: 81.50 us",
-        "conv -n 4: incomplete profiling data, so BOO's time is too small",
-        "conv -n 1 #2: ",
+        "conv -n 1 -F 1: 40.75 us",
+        "conv -n 2 -F 1: 61.50 us",
+        "conv -n 3 -F 1: 81.50 us",
+        "conv -n 4 -F 1: incomplete profiling data, so BOO's time is too small",
+        "conv -n 1 -F 1 #2: ",
         "aten::mm '[[8, 4]]' \"['a']\": BOO could not run it",
         "pool -n 1: this version of BOO does not have the op",
     ];
@@ -76,7 +85,10 @@ fn a_failed_check_of_numerics_is_a_failure() {
     let text = "arguments,a mean,numerics_pass\ngemm,1,PASS\nconv,1,FAIL\n";
     assert_eq!(
         read(text).unwrap(),
-        ["gemm: 1.00 us", "conv: BOO's check of the numerics FAILED"]
+        [
+            "gemm: 1.00 us",
+            "conv -F 1: BOO's check of the numerics FAILED"
+        ]
     );
 }
 
@@ -173,7 +185,7 @@ fn boos_text_corrects_a_mean_over_launches_that_were_forgotten() {
 #[test]
 fn miopendrivers_runs_are_cases() {
     let text = "\
-MIOpenDriver conv -n 8 --min-time 3
+MIOpenDriver conv -n 8 -F 1 --min-time 3
 Long Name: min-time Not Found !MIOpenDriver conv -F 3 -t 1
 MIOpen Forward Conv. Algorithm: 0, Solution: 91/GemmFwdRest
 GPU Kernel Time Forward Conv. Elapsed: 0.050000 ms (average)
@@ -208,18 +220,16 @@ GPU Kernel Time Elapsed: 2.000000 ms
 MIOpenDriver pool -# 2 --input 1x2,2x1
 ";
     let expected = [
-        "conv -n 8: Long Name: min-time Not Found !",
-        "conv -F 3 [Forward Conv.]: 50.00 us",
-        "conv -F 3 [Backward Data Conv.]: 80.00 us",
-        "bnorm -b 1: 22.00 us, 30.00 us",
-        "layernorm: 12.50 us",
+        "conv -n 8 -F 1: Long Name: min-time Not Found !",
+        "conv -F 1: 50.00 us, 50.00 us",
+        "conv -F 2: 80.00 us",
+        "MIOpenDriver bnorm -n 32 -c 3 -H 32 -W 32 -m 0 -F 0 -b 1 -s 0 -r 0: 22.00 us, 30.00 us",
+        "layernorm --input 100x3x32x32 -o 3 -m 0 -F 1: 12.50 us",
         "gemm: Forward GEMM FAILED: 0.25",
         "lrn: GPU Kernel Time Forward LRN Elapsed: -nan ms",
         "activ: GPU Kernel Min Time Forward Activation Elapsed: 0.000000 ms",
         "softmax -F 2 -V 0: MIOpen Error: softmax.cpp:1: No solver found.",
-        "conv -F 1: 50.00 us",
-        "rnn -w 1 [Forward RNN]: 1000.00 us",
-        "rnn -w 1 [Backward Data RNN]: 2000.00 us",
+        "rnn -w 1: 3000.00 us",
         "pool '-#' 2 --input 1x2,2x1: MIOpenDriver printed no timing line",
     ];
     assert_eq!(read(text).unwrap(), expected);

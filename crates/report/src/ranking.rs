@@ -56,7 +56,7 @@ fn tables(ranking: &Ranking) -> Vec<Table> {
     let widest = ranking
         .shapes
         .iter()
-        .map(String::len)
+        .map(|shape| shape.len())
         .fold(CELL_WIDTH, usize::max);
     let per_table = (SHAPES_WIDTH / (widest + 2)).max(3);
     let mut tables: Vec<_> = ranking
@@ -151,10 +151,10 @@ impl Records for Vec<Ranking<'_>> {
                     let sample = cell.sample.as_ref();
                     write(&[
                         ranking.family.into(),
-                        kernel.name.clone().into(),
+                        kernel.name.into(),
                         place.into(),
                         kernel.mean.into(),
-                        (&ranking.shapes[cell.shape]).into(),
+                        ranking.shapes[cell.shape].into(),
                         sample.map(|sample| &sample.metric.name).into(),
                         sample.and_then(Sample::median).into(),
                         sample.map(|sample| sample.unit).into(),

@@ -137,11 +137,13 @@ pub(crate) fn read_journals(source: &Path, paths: &[PathBuf]) -> Result<Results,
     merged
         .cases
         .retain(|_, measurements| !measurements.is_empty());
-    if merged.gaps.is_empty() && merged.cases.len() < planned {
+    let found = merged.found.values().flatten();
+    let found = found.filter(|name| merged.cases.contains_key(*name));
+    let held = merged.cases.len().saturating_sub(found.count());
+    if merged.gaps.is_empty() && held < planned {
         merged.gaps.push(format!(
-            "{} holds only {} of the run's {planned} cases; resume it",
-            source.display(),
-            merged.cases.len()
+            "{} holds only {held} of the run's {planned} cases; resume it",
+            source.display()
         ));
     }
     merged.gaps.extend(changed_between_shards(&merged.used));

@@ -22,7 +22,7 @@ pub struct Header {
     pub machine: Machine,
     /// The command line that began it.
     pub invocation: Vec<String>,
-    /// The kind of program that was measured, such as `google-benchmark`.
+    /// The kind of program that was measured.
     pub harness: String,
     /// The builds or commands. The first is the baseline.
     pub variants: Vec<Variant>,

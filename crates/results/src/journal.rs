@@ -12,7 +12,7 @@ use crate::folder::{journal_path, read_header};
 use crate::record::{Event, Record};
 use crate::replay::Lines;
 use crate::text::BUFFER;
-use crate::{Error, Header, Machine, Measurement, Results, UsedFile, header};
+use crate::{Description, Error, Header, Machine, Measurement, Results, UsedFile, header};
 
 const LOCK_WAIT: Duration = Duration::from_secs(2);
 /// A write outlives our death at once, but a power cut only after a sync, which is slow.
@@ -151,11 +151,35 @@ impl Journal {
 
     /// Queues a measurement for the next [`commit`](Self::commit).
     pub fn add(&mut self, case: &str, measurement: &Measurement) {
+        self.add_with_found(case, measurement, &[]);
+    }
+
+    /// Queues a measurement with those of the cases that were found in its output. A crash keeps
+    /// all of them or none.
+    pub fn add_with_found(
+        &mut self,
+        case: &str,
+        measurement: &Measurement,
+        found: &[(String, Measurement)],
+    ) {
         self.note_activity();
-        self.measurements += 1;
+        self.measurements += 1 + found.len();
+        for (name, measurement) in found {
+            for mut record in Record::of(name, &self.variants[measurement.variant], measurement) {
+                record.found_in = Some(case.into());
+                push_line(&mut self.pending, &record);
+            }
+        }
         for record in Record::of(case, &self.variants[measurement.variant], measurement) {
             push_line(&mut self.pending, &record);
         }
+    }
+
+    /// Queues the description of a case.
+    pub fn describe(&mut self, case: &str, description: &Description) {
+        self.note_activity();
+        let (case, description) = (case.into(), description.clone());
+        self.push_event(Event::Described { case, description });
     }
 
     /// Queues a note that voids the measurements of `case` so far.

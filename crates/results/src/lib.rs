@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod description;
 mod direction;
 mod error;
 mod folder;
@@ -14,17 +15,22 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
+pub use description::{Description, Shape};
 pub use direction::Direction;
 pub use error::Error;
 pub use folder::{entries, journal_path, read_header, read_shard};
 pub use header::{
     Exceptions, FORMAT_VERSION, Header, Machine, Program, Rounds, Shard, UsedFile, Variant,
 };
+/// The map of [`Results::cases`].
+pub use indexmap::IndexMap;
 pub use journal::{Journal, lock};
 pub use model::{Failure, Measurement, Metric, Origin, Outcome, Results, Value, median};
 pub use record::Number;
 pub use replace::replace_file;
 pub use secrets::{Secrets, redact};
+/// The JSON of [`Measurement::detail`].
+pub use serde_json::value::RawValue;
 pub use text::open_text;
 
 /// Whether `path` is a journal, or a folder that holds one.

@@ -1,12 +1,13 @@
 //! Measurements in memory, whichever file they came from.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use indexmap::map::Entry;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::value::RawValue;
 
-use crate::{Direction, Header, Machine, UsedFile};
+use crate::{Description, Direction, Header, Machine, UsedFile};
 
 /// Everything that one run measured.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +22,10 @@ pub struct Results {
     pub variants: Vec<String>,
     /// The measurements of each case, by its name. Warm-ups are among them.
     pub cases: IndexMap<String, Vec<Measurement>>,
+    /// What is known about each case, by its name.
+    pub descriptions: HashMap<String, Description>,
+    /// The cases that were found in the output of a planned case, by the name of that one.
+    pub found: HashMap<String, IndexSet<String>>,
     /// The code and inputs that the variants were seen to use, beside their programs.
     pub used: Vec<UsedFile>,
     /// Why these results are not whole, such as a missing shard. Any entry rules out a pass.
@@ -44,10 +49,10 @@ impl Results {
         }
     }
 
-    /// The harness or other tool that measured them, such as `google-benchmark`.
+    /// The harness or other tool that measured them.
     pub fn tool(&self) -> Option<&str> {
         let harness = self.header.as_ref().map(|header| header.harness.as_str());
-        harness.or(self.origin.as_ref().map(|origin| origin.tool))
+        harness.or(self.origin.as_ref().map(|origin| origin.tool.as_str()))
     }
 
     /// Adds a measurement to its case.
@@ -88,6 +93,16 @@ impl Results {
         }
     }
 
+    /// Voids the measurements of a case, and of those that were found in it.
+    pub fn restart(&mut self, case: &str) {
+        let found = self.found.get(case).into_iter().flatten();
+        for name in found.map(String::as_str).chain([case]) {
+            if let Some(measurements) = self.cases.get_mut(name) {
+                measurements.clear();
+            }
+        }
+    }
+
     /// Every failure, with its case.
     pub fn failures(&self) -> impl Iterator<Item = (&str, &Failure)> {
         self.cases.iter().flat_map(|(case, measurements)| {
@@ -111,6 +126,8 @@ impl Results {
             .machines
             .into_iter()
             .for_each(|machine| self.add_machine(machine));
+        self.descriptions.extend(other.descriptions);
+        self.found.extend(other.found);
         self.used.extend(other.used);
         for gap in other.gaps {
             if !self.gaps.contains(&gap) {
@@ -282,10 +299,12 @@ impl Metric {
 }
 
 /// What another tool's file says about how it was made.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Origin {
-    /// `google-benchmark`, `hyperfine`, `rocsparse-bench`, `lnt`, `boo` or `miopen`.
-    pub tool: &'static str,
+    /// The tool's name.
+    pub tool: String,
+    /// Whether each case is a whole command, and so a rival of the others.
+    pub lists_commands: bool,
     /// The program that was measured, where the file names it.
     pub program: Option<String>,
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::value::RawValue;
 
-use crate::{Direction, Machine, Measurement, Outcome, UsedFile};
+use crate::{Description, Direction, Machine, Measurement, Outcome, UsedFile};
 
 /// A value or failure of one case in one process, or else an [`Event`].
 #[derive(Default, Serialize, Deserialize)]
@@ -15,6 +15,9 @@ pub(crate) struct Record<'a> {
     pub case: Option<Text<'a>>,
     #[serde(borrow)]
     pub variant: Option<Text<'a>>,
+    /// The planned case in whose output it was found. It counts once that one's records follow.
+    #[serde(borrow, skip_serializing_if = "Option::is_none")]
+    pub found_in: Option<Text<'a>>,
     pub round: Option<u32>,
     pub process: Option<u64>,
     #[serde(borrow)]
@@ -53,6 +56,12 @@ pub(crate) enum Event {
     Resumed { at: String, machine: Machine },
     /// The earlier records of a case are void, as it is measured afresh.
     Restarted { case: String },
+    /// What a case is.
+    Described {
+        case: String,
+        #[serde(flatten)]
+        description: Description,
+    },
     /// A variant was seen to use a file, or to write to one that it had used.
     Used(UsedFile),
     /// Why the run cannot be whole, such as lines of its input that were refused. The last counts.

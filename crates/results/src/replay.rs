@@ -126,7 +126,7 @@ impl<'a, R: BufRead> Lines<'a, R> {
             if let Err(error) = added {
                 builder.pass_over(self.number, error);
             }
-            if builder.values.is_empty() {
+            if builder.values.is_empty() && builder.found.is_empty() {
                 (intact, unterminated) = (self.end, self.is_unterminated());
             }
         }
@@ -162,6 +162,8 @@ struct Builder {
     /// The values of a measurement whose last record is still to come, and its case and process.
     values: Vec<Value>,
     owner: (String, u64),
+    /// Measurements of found cases that wait for that of their planned case.
+    found: Vec<(String, Measurement)>,
     metrics: FxHashMap<String, Arc<Metric>>,
     device: Option<Arc<str>>,
     /// Where the case after the last one is. Records mostly come in the order of the plan.
@@ -199,7 +201,8 @@ impl Builder {
             return Ok(());
         }
         let values = self.values.drain(..).collect();
-        if std::mem::take(&mut self.is_tainted) {
+        if self.is_tainted {
+            self.is_tainted = record.found_in.is_some();
             return Ok(());
         }
         if self.device.as_deref() != record.device.as_deref() {
@@ -225,14 +228,29 @@ impl Builder {
             },
             detail: record.detail.map(ToOwned::to_owned),
         };
-        self.measurements += 1;
+        if record.found_in.is_some() {
+            self.found.push((case.to_string(), measurement));
+            return Ok(());
+        }
+        if let Some((name, _)) = self.found.iter().find(|(_, it)| it.process != process) {
+            return Err(format!(
+                "the case in which `{name}` was found has no record"
+            ));
+        }
+        self.measurements += 1 + self.found.len();
         self.next_case = 1 + self.results.push_near(self.next_case, &case, measurement);
+        for (name, measurement) in self.found.drain(..) {
+            self.results.push(&name, measurement);
+            let found = self.results.found.entry(case.to_string());
+            found.or_default().insert(name);
+        }
         Ok(())
     }
 
     /// Leaves out a damaged line, and the measurements to which it may have belonged.
     fn pass_over(&mut self, line: usize, error: Error) {
         self.values.clear();
+        self.found.clear();
         (self.finished, self.is_tainted) = (false, true);
         self.damage.push((line, error));
     }
@@ -276,8 +294,9 @@ impl Builder {
     fn happen(&mut self, event: Event) {
         match event {
             Event::Resumed { machine, .. } => self.results.add_machine(machine),
-            Event::Restarted { case } => {
-                self.results.cases.entry(case).or_default().clear();
+            Event::Restarted { case } => self.results.restart(&case),
+            Event::Described { case, description } => {
+                self.results.descriptions.insert(case, description);
             }
             Event::Used(file) => self.results.used.push(file),
             Event::Gaps(gaps) => self.results.gaps = gaps,

@@ -6,7 +6,7 @@ use std::io;
 use std::path::Path;
 
 use benchforge_exec::{self as exec, Command};
-use benchforge_results::{Failure, Measurement, Outcome, Variant};
+use benchforge_results::{Description, Failure, Measurement, Outcome, Variant};
 use serde_json::value::RawValue;
 use tempfile::TempDir;
 
@@ -26,6 +26,11 @@ pub trait Harness: Sync {
 
     /// The name of a case, which no other case has.
     fn case_name(&self, case: usize) -> Cow<'_, str>;
+
+    /// What a case is, where its name does not tell. The journal keeps it.
+    fn describe(&self, _case: usize) -> Option<Description> {
+        None
+    }
 
     /// The process for a job. The engine adds the timeout and the GPU's variables.
     fn command(&self, job: &Job) -> io::Result<Command>;

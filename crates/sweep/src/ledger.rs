@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use benchforge_results::{Journal, Measurement, Results, Shard};
 
-use crate::{Error, Progress};
+use crate::{Error, Harness, Progress};
 
 /// Cases are known by their position in `results.cases`.
 pub(crate) struct Ledger {
@@ -70,6 +70,19 @@ impl Ledger {
             );
         }
         Ok(journal.commit()?)
+    }
+
+    /// Keeps the description of a planned case, unless it has one already.
+    pub(crate) fn describe(&mut self, harness: &dyn Harness, case: usize) {
+        let (name, _) = self.results.cases.get_index(case).expect("a planned case");
+        if !self.results.descriptions.contains_key(name)
+            && let Some(description) = harness.describe(case)
+        {
+            if let Some(journal) = &mut self.journal {
+                journal.describe(name, &description);
+            }
+            self.results.descriptions.insert(name.clone(), description);
+        }
     }
 
     /// Voids what a case has so far. The journal learns of it with the next records.

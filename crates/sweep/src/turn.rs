@@ -169,6 +169,7 @@ impl Turn<'_> {
                 outcome: reading.outcome,
                 detail: reading.detail,
             };
+            lock(ledger).describe(*harness, case);
             measurements.push((case, measurement));
         }
         lock(ledger).record(&measurements)?;

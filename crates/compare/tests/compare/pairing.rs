@@ -6,7 +6,8 @@ use crate::support::{add, empty, judge, time, times};
 fn side(tool: &'static str, cases: &[(&str, f64)]) -> Results {
     let mut results = Results {
         origin: Some(Origin {
-            tool,
+            tool: tool.into(),
+            lists_commands: tool == "hyperfine",
             program: None,
         }),
         ..empty(1)

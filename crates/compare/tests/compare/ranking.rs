@@ -1,5 +1,5 @@
 use benchforge_compare::{RankOptions, Ranking};
-use benchforge_results::{Direction, Metric, Origin, Outcome, Results, Value};
+use benchforge_results::{Description, Direction, Metric, Outcome, Results, Shape, Value};
 
 use crate::support::{add, empty, push, time, times};
 
@@ -8,6 +8,22 @@ fn named(cases: &[(&str, f64)]) -> Results {
     cases
         .iter()
         .for_each(|&(case, value)| add(&mut results, case, &time(), &[&[value]]));
+    described(results)
+}
+
+/// Reads names as `[FAMILY/]KERNEL/SHAPE`, before any `/real_time`.
+fn described(mut results: Results) -> Results {
+    for name in results.cases.keys() {
+        let mut parts = name.trim_end_matches("/real_time").rsplit('/');
+        let mut next = || parts.next().unwrap_or_default();
+        let description = Description {
+            shape: Shape::labelled(next(), [("", ""); 0]).into(),
+            kernel: next().into(),
+            family: next().into(),
+            ..Description::default()
+        };
+        results.descriptions.insert(name.clone(), description);
+    }
     results
 }
 
@@ -16,7 +32,7 @@ fn rank(results: &Results) -> Vec<Ranking<'_>> {
 }
 
 fn order<'a>(ranking: &'a Ranking) -> Vec<&'a str> {
-    ranking.kernels.iter().map(|kernel| &*kernel.name).collect()
+    ranking.kernels.iter().map(|kernel| kernel.name).collect()
 }
 
 #[test]
@@ -46,27 +62,6 @@ fn kernels_rank_by_geometric_mean_with_ties_marked() {
 }
 
 #[test]
-fn the_kernel_may_come_first() {
-    let results = named(&[
-        ("gemm_4x8/resnet/M:1", 2.0),
-        ("gemm_4x8/mobilenet/M:2", 2.0),
-        ("gemm_6x8/resnet/M:1", 1.0),
-        ("gemm_6x8/mobilenet/M:2", 1.0),
-    ]);
-    let ranking = &rank(&results)[0];
-    assert_eq!(order(ranking), ["gemm_6x8", "gemm_4x8"]);
-    assert_eq!(ranking.shapes, ["mobilenet/M:2", "resnet/M:1"]);
-    let options = RankOptions {
-        kernel_part: Some(1),
-        ..RankOptions::default()
-    };
-    assert_eq!(
-        order(&Ranking::all(&results, &options)[0]),
-        ["mobilenet", "resnet"]
-    );
-}
-
-#[test]
 fn no_kernel_wins_by_failing_or_giving_zero() {
     let mut results = named(&[
         ("whole/1", 2.0),
@@ -75,7 +70,10 @@ fn no_kernel_wins_by_failing_or_giving_zero() {
         ("zero/1", 0.0),
     ]);
     push(&mut results, "part/2", 0, Outcome::failed("crashed"));
-    assert_eq!(order(&rank(&results)[0]), ["whole", "part", "zero"]);
+    assert_eq!(
+        order(&rank(&described(results))[0]),
+        ["whole", "part", "zero"]
+    );
 }
 
 #[test]
@@ -84,7 +82,7 @@ fn more_throughput_ranks_first() {
     let mut results = empty(1);
     add(&mut results, "a/1", &rate, &[&[1.0]]);
     add(&mut results, "b/1", &rate, &[&[3.0]]);
-    assert_eq!(order(&rank(&results)[0]), ["b", "a"]);
+    assert_eq!(order(&rank(&described(results))[0]), ["b", "a"]);
 }
 
 #[test]
@@ -106,29 +104,13 @@ fn variants_are_ranked_where_names_hold_no_kernels_and_noise_ties_them() {
 }
 
 #[test]
-fn rocsparses_matrix_is_the_shape() {
-    let mut results = named(&[
-        ("-f csrmv --mtx a.mtx -r d", 2.0),
-        ("-f csrmv --mtx a.mtx -r s", 1.0),
-        ("-f csrmv -m 8 -n 4 -r d", 2.0),
-        ("-f csrmv -m 8 -n 4 -r s", 1.0),
-    ]);
-    results.origin = Some(Origin {
-        tool: "rocsparse-bench",
-        program: None,
-    });
-    let ranking = &rank(&results)[0];
-    assert_eq!(order(ranking), ["-f csrmv -r s", "-f csrmv -r d"]);
-    assert_eq!(ranking.shapes, ["--mtx a.mtx", "-m 8 -n 4"]);
-}
-
-#[test]
 fn overlapping_repetitions_tie() {
     let mut results = empty(1);
     for (case, least) in [("a/1", 10.0), ("b/1", 11.5), ("c/1", 12.5)] {
         let value = Value::from_samples(&time(), vec![least, least + 1.0, least + 2.0]);
         push(&mut results, case, 0, Outcome::Measured(vec![value]));
     }
+    let results = described(results);
     let ranking = &rank(&results)[0];
     assert!(
         ranking

@@ -250,20 +250,15 @@ fn a_summary_fails_with_any_case() {
 fn costs_and_changes_are_weighted_by_calls() {
     let gpu_time = Metric::gated("gpu_time", "us", Direction::Lower);
     let mut results = empty(2);
-    for (case, calls, times) in [
-        ("a rare one", 1.0, [100.0, 100.0]),
-        ("hot", 30.0, [5.0, 10.0]),
-    ] {
-        for (variant, time) in times.into_iter().enumerate() {
-            let facts = [("calls", calls), ("flops", 2e7), ("bytes", 5e4)].map(|(name, value)| {
-                Value::new(&Metric::informative(name, "", Direction::Lower), value)
-            });
-            let values = [Value::new(&gpu_time, time)]
-                .into_iter()
-                .chain(facts)
-                .collect();
-            push(&mut results, case, variant, Outcome::Measured(values));
-        }
+    for (case, calls, times) in [("a rare one", 1, [100.0, 100.0]), ("hot", 30, [5.0, 10.0])] {
+        add(&mut results, case, &gpu_time, &[&times[..1], &times[1..]]);
+        let description = benchforge_results::Description {
+            weight: Some(calls),
+            flops: Some(20_000_000),
+            bytes: Some(50_000),
+            ..Default::default()
+        };
+        results.descriptions.insert(case.into(), description);
     }
     let close = |value: Option<f64>, expected: f64| (value.unwrap() - expected).abs() < 1e-9;
     let costs = Costs::new(&results).unwrap();

@@ -13,6 +13,13 @@ use benchforge_sweep::{Harness, Job, Reading};
 
 pub use pattern::{Pattern, PatternError};
 
+use crate::tool::Tool;
+
+pub(crate) const TOOL: Tool = Tool {
+    name: "command",
+    ..Tool::PLAIN
+};
+
 /// A command that computes for less of its time than this is waiting, and its CPU time is noise.
 const BUSY_SHARE: f64 = 0.25;
 /// From this many seconds on, a command can afford the slower start that shows its own memory.

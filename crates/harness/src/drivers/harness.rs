@@ -4,17 +4,17 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io;
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use benchforge_commands::{Command, Dialect, Problem};
+use benchforge_commands::{Command, Dialect};
 use benchforge_exec as exec;
-use benchforge_results::{Direction, Failure, Measurement, Metric, Outcome, Value, Variant};
+use benchforge_results::{Description, Failure, Measurement, Outcome, Variant};
 use benchforge_sweep::{Harness, Job, Reading};
 use benchforge_timing_args::Policy;
 
 use super::boo::saved::NOTHING_RECORDED;
 use super::output::GPU_TIME;
-use super::{Entry, Workload, boo, miopen};
+use super::{Entry, Workload, boo, miopen, names};
 
 /// The iterations of a trial. MIOpenDriver leaves the first, which is slow, out of its mean.
 const FEWEST_TRIAL_ITERATIONS: u32 = 2;
@@ -29,8 +29,6 @@ pub struct Drivers {
     variants: Vec<Variant>,
     cases: Vec<(Entry, u64)>,
     batch_size: NonZeroUsize,
-    /// Calls, FLOPs and bytes.
-    metrics: [Arc<Metric>; 3],
     /// The cases and variants that get one more iteration. If the last launch is followed by a pause
     /// to free memory, BOO 3.9 forgets them all.
     lengthened: Mutex<HashSet<(usize, usize)>>,
@@ -77,14 +75,11 @@ impl Drivers {
         batch_size: NonZeroUsize,
     ) -> Option<Self> {
         let cases = workload.ranked();
-        let metrics = [("calls", ""), ("flops", ""), ("bytes", "B")]
-            .map(|(name, unit)| Metric::informative(name, unit, Direction::Lower));
         Some(Self {
             dialect: cases.first()?.0.command.dialect,
             variants,
             cases,
             batch_size,
-            metrics,
             lengthened: Mutex::default(),
         })
     }
@@ -123,23 +118,6 @@ impl Drivers {
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
     }
-
-    /// Adds what the cost table needs, so that it follows from the results alone.
-    fn add_costs(&self, case: usize, values: &mut Vec<Value>) {
-        let (entry, calls) = &self.cases[case];
-        let cost = entry.problem.cost();
-        let counts = [
-            Some(*calls),
-            cost.map(|cost| cost.flops),
-            cost.map(|cost| cost.bytes),
-        ];
-        let known = self
-            .metrics
-            .iter()
-            .zip(counts)
-            .filter_map(|(metric, count)| Some((metric, count?)));
-        values.extend(known.map(|(metric, count)| Value::new(metric, count as f64)));
-    }
 }
 
 impl Harness for Drivers {
@@ -158,28 +136,17 @@ impl Harness for Drivers {
         self.cases.len()
     }
 
-    /// The command, marked as MIOpenDriver's where BOO would read it as another problem. So runs
-    /// of the two drivers can be compared without pairing different problems.
     fn case_name(&self, case: usize) -> Cow<'_, str> {
-        let (
-            Entry {
-                command, problem, ..
-            },
-            _,
-        ) = &self.cases[case];
-        let as_boo = || {
-            Problem::parse(&Command::new(
-                Dialect::Boo,
-                &command.words().collect::<Vec<_>>(),
-            ))
-        };
-        let is_ambiguous =
-            self.dialect == Dialect::Miopen && as_boo().is_ok_and(|read| read != *problem);
-        format!(
-            "{}{command}",
-            if is_ambiguous { "MIOpenDriver " } else { "" }
-        )
-        .into()
+        let (entry, _) = &self.cases[case];
+        names::case_name(&entry.command, &entry.problem).into()
+    }
+
+    fn describe(&self, case: usize) -> Option<Description> {
+        let (entry, calls) = &self.cases[case];
+        Some(Description {
+            weight: Some(*calls),
+            ..names::description(&entry.command, &entry.problem)
+        })
     }
 
     fn define(&self, include: &mut dyn FnMut(&[u8])) {
@@ -225,17 +192,11 @@ impl Harness for Drivers {
             )],
         };
         for (&case, reading) in job.cases.iter().zip(&mut readings) {
-            let Some(Reading { outcome, .. }) = reading else {
-                continue;
-            };
-            match outcome {
-                Outcome::Measured(values)
-                    if values.is_empty() && self.cases[case].0.policy.is_timed() =>
-                {
-                    *outcome = Outcome::failed("the driver did not time it");
-                }
-                Outcome::Measured(values) => self.add_costs(case, values),
-                Outcome::Failed(_) | Outcome::Skipped(_) => {}
+            if let Some(Reading { outcome, .. }) = reading
+                && *outcome == Outcome::Measured(Vec::new())
+                && self.cases[case].0.policy.is_timed()
+            {
+                *outcome = Outcome::failed("the driver did not time it");
             }
         }
         readings

@@ -6,6 +6,7 @@
 pub mod boo;
 mod harness;
 pub mod miopen;
+mod names;
 mod output;
 mod workload;
 

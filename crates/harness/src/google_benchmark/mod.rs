@@ -3,6 +3,9 @@
 mod filter;
 mod list;
 pub mod saved;
+mod tool;
+
+pub(crate) use tool::TOOL;
 
 use std::borrow::Cow;
 use std::collections::HashMap;

@@ -13,7 +13,6 @@ use crate::saved::json::{Document, Format};
 use crate::saved::{CaseNames, Parsed};
 
 pub(crate) const FORMAT: Format = Format {
-    tool: "google-benchmark",
     list: "benchmarks",
     item_key: "name",
     read: read_runs,

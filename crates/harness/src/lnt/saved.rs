@@ -10,7 +10,6 @@ use crate::saved::json::{Document, Format};
 
 /// Version 2, and a run as the server's API returns it.
 pub(crate) const FORMAT: Format = Format {
-    tool: "lnt",
     list: "tests",
     item_key: "name",
     read,
@@ -18,7 +17,6 @@ pub(crate) const FORMAT: Format = Format {
 
 /// Version 1, which `lnt runtest test-suite` writes.
 pub(crate) const FIRST_FORMAT: Format = Format {
-    tool: "lnt",
     list: "Tests",
     item_key: "Name",
     read: read_first,
@@ -130,11 +128,11 @@ impl Report {
     fn finish(self, machine: &serde_json::Value) -> Parsed {
         let [gated, informative] = [Metric::gated, Metric::informative].map(|metric| {
             let describe = |(index, name): (usize, &String)| {
-                // Only the server knows a suite's own metrics. Lower is better by default there.
-                let direction = if name == "score" {
-                    Direction::Higher
-                } else {
-                    Direction::Lower
+                // Only the server knows a suite's own metrics.
+                let direction = match name.as_str() {
+                    "score" => Direction::Higher,
+                    _ if index < METRICS.len() => Direction::Lower,
+                    own => Direction::of(own, ""),
                 };
                 metric(
                     name,

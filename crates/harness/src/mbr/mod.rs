@@ -15,6 +15,14 @@ pub use listing::{ListedFile, Listing, Selection};
 pub use lnt::LntReport;
 pub use suite::{Limits, Suite, cut_short};
 
+use crate::tool::Tool;
+
+pub(crate) const TOOL: Tool = Tool {
+    name: "mbr",
+    in_turns: crate::lnt::TOOL.in_turns,
+    ..Tool::PLAIN
+};
+
 /// Why benchmarks could not be listed at all. A broken file is part of a [`Listing`] instead.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

@@ -247,8 +247,8 @@ impl Harness for Suite {
             Err(cause) => Some((Outcome::failed(cause), None)),
         };
         vec![outcome.map(|(outcome, detail)| Reading {
-            outcome,
             detail: detail.and_then(|detail| serde_json::value::to_raw_value(&detail).ok()),
+            ..outcome.into()
         })]
     }
 }

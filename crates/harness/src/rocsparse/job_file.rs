@@ -102,8 +102,8 @@ impl JobFile {
                 stdout: stdout.take(),
             };
             Ok(Reading {
-                outcome,
                 detail: detail.to_json(),
+                ..outcome.into()
             })
         };
         positions

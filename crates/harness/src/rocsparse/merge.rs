@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use benchforge_commands::case_file::{Sweep, Words};
+use benchforge_commands::case_file::{Command, Sweep, Words};
 use benchforge_results::{Measurement, Outcome, Results, median};
 use benchforge_sweep::Harness;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::Rocsparse;
+use super::harness::Rocsparse;
 use super::job_file::Detail;
 
 const FIGURES: [&str; 3] = ["time", "flops", "bandwidth"];
@@ -46,8 +46,8 @@ impl Rocsparse {
         let mut merged = Merged {
             kept: Vec::new(),
             left_out: Vec::new(),
-            program: self.variants[variant].command.join(" "),
-            args: &self.commands[command].args,
+            program: self.variants()[variant].command.join(" "),
+            args: &self.commands()[command].args,
             sweep,
             variant,
             columns: Vec::new(),
@@ -91,9 +91,8 @@ impl Rocsparse {
         results: &'a Results,
         variant: usize,
     ) -> impl Iterator<Item = String> + use<'a> {
-        let prints =
-            |command: &super::Command| command.sweep.as_deref().is_none_or(Sweep::prints_tables);
-        let cases = if self.commands.iter().any(prints) {
+        let prints = |command: &Command| command.sweep.as_deref().is_none_or(Sweep::prints_tables);
+        let cases = if self.commands().iter().any(prints) {
             results.cases.as_slice()
         } else {
             Default::default()

@@ -1,21 +1,15 @@
 //! The JSON that `rocsparse-bench` writes in sweep mode.
 
-use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 use std::sync::{Arc, LazyLock};
 
 use benchforge_results::{Direction, Error, Machine, Metric, Number, Outcome, Value};
-use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::Deserialize;
 
+use super::names::{case_name, tell_apart};
+use crate::saved::Parsed;
 use crate::saved::json::{Document, Format};
-use crate::saved::{CaseNames, Parsed};
-
-/// Paths that agree in this many last parts are named in full.
-const MAX_DEPTH: usize = 16;
 
 pub(crate) const FORMAT: Format = Format {
-    tool: "rocsparse-bench",
     list: "results",
     item_key: "cmdline",
     read,
@@ -68,64 +62,6 @@ impl Timing {
             .map(|(metric, median)| Value::new(metric, median))
             .collect()
     }
-}
-
-/// The name of the sample with these arguments, whatever its device and data folder.
-///
-/// A path keeps its last `depth` parts: 1, unless that gives two samples one name.
-pub fn case_name<'a>(arguments: impl IntoIterator<Item = &'a str>, depth: usize) -> String {
-    let mut name = String::with_capacity(128);
-    let mut keep = true;
-    for word in arguments.into_iter().filter(|word| !word.is_empty()) {
-        if word.starts_with('-') {
-            keep = !matches!(word, "-d" | "--device" | "--matrices-dir")
-                && !word.starts_with("--bench-");
-        }
-        if keep {
-            let mut slashes = (0..word.len())
-                .rev()
-                .filter(|&at| word.as_bytes()[at] == b'/');
-            let start = slashes
-                .nth(depth.saturating_sub(1))
-                .map_or(0, |slash| slash + 1);
-            name.push_str(&word[start..]);
-            name.push(' ');
-        }
-    }
-    name.pop();
-    name
-}
-
-/// New names for those of `count` samples that share one at depth 1: they keep more of their
-/// paths, or else are numbered. `name` gives a sample's [`case_name`] at a depth.
-pub fn tell_apart(count: usize, name: impl Fn(usize, usize) -> String) -> BTreeMap<usize, String> {
-    // Hashes spare us holding a million names. Two that collide by chance keep theirs below.
-    let mut hashes: Vec<_> = (0..count)
-        .map(|sample| (FxBuildHasher.hash_one(name(sample, 1)), sample))
-        .collect();
-    hashes.sort_unstable();
-    let mut renamed = BTreeMap::new();
-    for namesakes in hashes
-        .chunk_by(|one, other| one.0 == other.0)
-        .filter(|group| group.len() > 1)
-    {
-        let samples = || namesakes.iter().map(|&(_, sample)| sample);
-        let names = |depth| {
-            samples()
-                .map(|sample| name(sample, depth))
-                .collect::<Vec<_>>()
-        };
-        let distinct = |names: &Vec<String>| names.iter().collect::<FxHashSet<_>>().len();
-        let in_full = names(usize::MAX);
-        let most = distinct(&in_full);
-        let shortest = (1..=MAX_DEPTH)
-            .map(names)
-            .find(|names| distinct(names) == most)
-            .unwrap_or(in_full);
-        let mut unique = CaseNames::default();
-        renamed.extend(samples().zip(shortest.iter().map(|name| unique.next(name).into_owned())));
-    }
-    renamed
 }
 
 /// The words of a `cmdline` after the program. An option has one value at most, so a space ends

@@ -18,8 +18,8 @@ use super::repair::repair;
 const BUFFER: usize = 1 << 16;
 
 /// A kind of JSON file that [`read`](crate::read) understands.
+#[derive(Clone, Copy)]
 pub(crate) struct Format {
-    pub tool: &'static str,
     /// The key of its list, at the top level.
     pub list: &'static str,
     /// A key that every item of the list has.
@@ -54,8 +54,8 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// Reads up to the first list that belongs to one of these formats.
-    pub fn recognise<'f>(&mut self, formats: &'f [Format]) -> Result<Option<&'f Format>, Error> {
+    /// Reads up to the first list that belongs to one of these formats, and returns its index.
+    pub fn recognise(&mut self, formats: &[Format]) -> Result<Option<usize>, Error> {
         if self.peek()? != Some(b'{') {
             return self.value::<IgnoredAny>().map(|_| None);
         }
@@ -97,13 +97,12 @@ impl<'a> Document<'a> {
     }
 
     /// Keeps the values at the top level, up to a list of one of `formats` or the file's end.
-    fn read_fields<'f>(&mut self, formats: &'f [Format]) -> Result<Option<&'f Format>, Error> {
+    fn read_fields(&mut self, formats: &[Format]) -> Result<Option<usize>, Error> {
         while self.has_more(b'}')? {
             let key: String = self.value()?;
             self.expect(b':')?;
-            let mut formats = formats
-                .iter()
-                .filter(|format| format.list == key)
+            let mut formats = (formats.iter().enumerate())
+                .filter(|(_, format)| format.list == key)
                 .peekable();
             if self.peek()? != Some(b'[') || formats.peek().is_none() {
                 let field = (self.line(), self.value()?);
@@ -115,12 +114,12 @@ impl<'a> Document<'a> {
                 Some(b']') => formats.next(),
                 Some(b'{') => {
                     let (keys, _) = self.look::<FxHashMap<String, IgnoredAny>>()?;
-                    formats.find(|format| keys.contains_key(format.item_key))
+                    formats.find(|(_, format)| keys.contains_key(format.item_key))
                 }
                 _ => None,
             };
-            if format.is_some() {
-                return Ok(format);
+            if let Some((index, _)) = format {
+                return Ok(Some(index));
             }
             while self.has_more(b']')? {
                 self.value::<IgnoredAny>()?;

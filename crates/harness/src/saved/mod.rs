@@ -4,5 +4,5 @@ pub(crate) mod json;
 mod parsed;
 mod repair;
 
-pub(crate) use parsed::Format;
-pub use parsed::{CaseNames, Parsed};
+pub use parsed::Parsed;
+pub(crate) use parsed::{CaseNames, Format};

@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 
 /// A kind of text file that [`read`](crate::read) understands.
 pub(crate) struct Format {
-    pub tool: &'static str,
     pub recognises: fn(&str) -> bool,
     pub read: fn(&Path, &str) -> Result<Parsed, Error>,
 }
@@ -27,7 +26,7 @@ pub struct Parsed {
 
 /// Tells apart the cases of one program or file that share a name.
 #[derive(Debug, Default)]
-pub struct CaseNames<'a>(FxHashMap<&'a str, usize>);
+pub(crate) struct CaseNames<'a>(FxHashMap<&'a str, usize>);
 
 impl<'a> CaseNames<'a> {
     /// `name` the first time, then `name #2` and so on.

@@ -1,7 +1,5 @@
 //! What the page's script is given: finished text, and the numbers to sort and draw by.
 
-use std::borrow::Cow;
-
 use benchforge_compare::{
     Comparison, Conclusion, Costs, RankOptions, Ranking, Sample, Summary, Verdict,
 };
@@ -71,7 +69,7 @@ struct HeatMap<'a> {
 
 #[derive(Serialize)]
 struct HeatRow<'a> {
-    name: Cow<'a, str>,
+    name: &'a str,
     mean: String,
     /// The shape, the text, the ratio and the value or failure.
     cells: Vec<(usize, String, Option<f64>, Option<String>)>,
@@ -82,7 +80,7 @@ impl<'a> Page<'a> {
         let results = report.results;
         let options = RankOptions {
             verdicts: report.options.clone(),
-            kernel_part: None,
+            by_case: false,
         };
         let mut rankings = Ranking::all(results, &options);
         // Cases without a shape need not do the same job.
@@ -276,7 +274,7 @@ fn heat_map<'a>(table: &Ranking<'a>) -> HeatMap<'a> {
             )
         });
         HeatRow {
-            name: kernel.name.clone(),
+            name: kernel.name,
             mean: ranking::mean(table, kernel),
             cells: cells.collect(),
         }

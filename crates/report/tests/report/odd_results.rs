@@ -2,7 +2,9 @@
 
 use benchforge_compare::{Options, RankOptions, Ranking};
 use benchforge_report::{Export, Records, Render, Report};
-use benchforge_results::{Direction, Measurement, Metric, Outcome, Results, Value};
+use benchforge_results::{
+    Description, Direction, Measurement, Metric, Outcome, Results, Shape, Value,
+};
 use fastrand::Rng;
 
 const NAMES: [&str; 9] = [
@@ -38,6 +40,14 @@ fn results(random: &mut Rng) -> Results {
         let unit = pick(random, &["s", "s", "s", "ns", "B"]);
         let time = Metric::gated("time", unit, Direction::Lower);
         let other = Metric::informative(pick(random, &["calls", "flops"]), "", Direction::Higher);
+        let description = Description {
+            kernel: pick(random, &NAMES).into(),
+            shape: Shape::of([("n", pick(random, &NAMES[..2]))]).into(),
+            weight: pick(random, &[None, None, Some(0), Some(u64::MAX)]),
+            flops: pick(random, &[None, Some(0), Some(7)]),
+            ..Description::default()
+        };
+        results.descriptions.insert(case.into(), description);
         for round in 0..random.u32(..8) {
             let outcome = match random.u8(..60) {
                 0 => Outcome::failed(case),

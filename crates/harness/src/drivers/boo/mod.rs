@@ -11,15 +11,27 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::{fs, io};
 
-use benchforge_commands::Command;
+use benchforge_commands::{Command, Dialect};
 use benchforge_exec as exec;
 use benchforge_results::Outcome;
 use benchforge_sweep::Reading;
+
+use super::names;
+use crate::tool::Tool;
 
 const CSV_FILE: &str = "times.csv";
 
 /// Errors after which a process's later launches may fail through no fault of their own.
 const LASTING_ERRORS: [&str; 3] = ["CUDA error", "HIP error", "hipError"];
+
+pub(crate) const TOOL: Tool = Tool {
+    name: "boo",
+    text: Some(saved::CSV_FORMAT),
+    upgrade: |results| names::upgrade(Dialect::Boo, results),
+    describe: |all, _| Vec::from_iter(all.iter().map(|it| names::describe(Dialect::Boo, it))),
+    in_turns: "boo-commands run --baseline BASE_DRIVER --driver NEW_DRIVER FILE",
+    ..Tool::PLAIN
+};
 
 pub(super) fn prepare(
     process: &mut exec::Command,

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use benchforge_commands::Dialect;
 use benchforge_results::{Error, Outcome};
 
-use crate::drivers::output::{name_case, parse_time, timed};
+use crate::drivers::names::{cases_of, lift_timing};
+use crate::drivers::output::{parse_time, timed};
 use crate::saved::{CaseNames, Format, Parsed};
 
 pub(crate) const CSV_FORMAT: Format = Format {
-    tool: "boo",
     recognises: |text| find_header(text).is_some(),
     read: |path, text| parse_csv(path, text).map(cases),
 };
@@ -195,7 +196,10 @@ impl Backend<'_> {
 
     /// Unknown unless the command states its iterations.
     fn dispatches_per_launch(&self, record: &csv::StringRecord, arguments: &str) -> Option<f64> {
-        Some(parse_time(record.get(self.dispatches?)?)? / f64::from(name_case(arguments).0.iter?))
+        Some(
+            parse_time(record.get(self.dispatches?)?)?
+                / f64::from(lift_timing(Dialect::Boo, arguments).0.iter?),
+        )
     }
 
     /// Whether the mean of several kernels was divided by more launches than the profiler kept.
@@ -210,7 +214,12 @@ fn cases(rows: Vec<Row>) -> Parsed {
         .windows(2)
         .all(|pair| pair[0].backend == pair[1].backend);
     let name = |row: &Row| {
-        let (_, name) = name_case(&row.arguments);
+        let (_, command) = lift_timing(Dialect::Boo, &row.arguments);
+        // A run never gives BOO several passes at once, and so has no name for their sum.
+        let name = match <[_; 1]>::try_from(cases_of(&command)) {
+            Ok([(name, _)]) => name,
+            Err(_) => command.to_string(),
+        };
         if is_one_backend {
             name
         } else {

@@ -4,10 +4,22 @@ pub(crate) mod saved;
 
 pub use saved::Run;
 
-use benchforge_commands::Command;
+use benchforge_commands::{Command, Dialect};
 use benchforge_exec as exec;
 use benchforge_results::Outcome;
 use benchforge_sweep::Reading;
+
+use super::names;
+use crate::tool::Tool;
+
+pub(crate) const TOOL: Tool = Tool {
+    name: "miopen",
+    text: Some(saved::FORMAT),
+    upgrade: |results| names::upgrade(Dialect::Miopen, results),
+    describe: |all, _| Vec::from_iter(all.iter().map(|it| names::describe(Dialect::Miopen, it))),
+    in_turns: "boo-commands run --baseline BASE_DRIVER --driver NEW_DRIVER FILE",
+    ..Tool::PLAIN
+};
 
 pub(super) fn prepare(process: &mut exec::Command, command: &Command) {
     process.argv.extend(command.words().map(Into::into));
@@ -26,7 +38,7 @@ pub(super) fn read(process: &exec::Outcome, is_timed: bool) -> Option<Reading> {
     };
     let detail = serde_json::value::to_raw_value(&serde_json::json!({ "solvers": run.solvers }));
     Some(Reading {
-        outcome,
         detail: detail.ok().filter(|_| !run.solvers.is_empty()),
+        ..outcome.into()
     })
 }

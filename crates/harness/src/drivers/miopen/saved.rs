@@ -1,12 +1,13 @@
 //! What MIOpenDriver prints, for one run or for several in one file.
 
+use benchforge_commands::{Dialect, Problem};
 use benchforge_results::Outcome;
 
-use crate::drivers::output::{name_case, parse_time, timed};
+use crate::drivers::names::{cases_of, lift_timing};
+use crate::drivers::output::{parse_time, timed};
 use crate::saved::{Format, Parsed};
 
 pub(crate) const FORMAT: Format = Format {
-    tool: "miopen",
     recognises: |text| {
         runs(text)
             .map(|(_, output)| Run::parse(output))
@@ -123,23 +124,34 @@ fn runs(text: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// A run with several passes gives a case for each.
+/// The cases are those of a run: one for each pass of a convolution, else one for all passes.
 fn cases(text: &str) -> Parsed {
     let mut parsed = Parsed::default();
     for (arguments, output) in runs(text) {
-        let ((_, name), run) = (name_case(arguments), Run::parse(output));
-        if run.passes.len() < 2 {
-            parsed.cases.push((name, run.outcome()));
-            continue;
-        }
-        for &(pass, seconds) in &run.passes {
-            let outcome = if run.failure.is_some() {
-                run.outcome()
-            } else {
-                timed(seconds)
-            };
-            parsed.cases.push((format!("{name} [{pass}]"), outcome));
+        let (_, command) = lift_timing(Dialect::Miopen, arguments);
+        let (cases, run) = (cases_of(&command), Run::parse(output));
+        let is_split = cases.len() > 1;
+        for (name, problem) in cases {
+            let mut part = run.clone();
+            part.passes
+                .retain(|(pass, _)| !is_split || computes(&problem, pass));
+            parsed.cases.push((name, part.outcome()));
         }
     }
     parsed
+}
+
+fn computes(problem: &Problem, pass: &str) -> bool {
+    let Problem::Conv(conv) = problem else {
+        return true;
+    };
+    let starts = [
+        ("Forward", conv.passes.forward),
+        ("Backward Data", conv.passes.data_gradient),
+        ("Backward Weights", conv.passes.weight_gradient),
+        ("Backward Bias", conv.passes.bias_gradient),
+    ];
+    starts
+        .iter()
+        .any(|&(start, is_computed)| is_computed && pass.starts_with(start))
 }

@@ -1,0 +1,48 @@
+//! Google Benchmark's names, and the forms of its output that cannot be read.
+
+use regex::Regex;
+
+use super::saved;
+use crate::path_name;
+use crate::tool::Tool;
+
+pub(crate) const TOOL: Tool = Tool {
+    name: "google-benchmark",
+    json: &[saved::FORMAT],
+    hint,
+    describe: |names, kernel_part| path_name::describe(names, kernel_part, is_setting),
+    in_turns: "benchforge run --harness google-benchmark BASE_COMMAND NEW_COMMAND",
+    ..Tool::PLAIN
+};
+
+/// What the library adds to a name to say how it was timed.
+const CLOCKS: [&str; 3] = ["real_time", "manual_time", "process_time"];
+const SETTINGS: [&str; 4] = ["min_time:", "min_warmup_time:", "iterations:", "repeats:"];
+
+/// A regular expression for each form of output that cannot be read, and what to do about it.
+const HINTS: [(&str, &str); 3] = [
+    (
+        r#"(?m)^ *"(?:(?:mhz_per_cpu|size|iterations)": \d{1,3}(?:[^\d\n]{1,3}\d{2,3})+,\r?$|real_time": \d,\d)"#,
+        "the program sets a global locale, whose separators spoil the numbers in Google \
+         Benchmark's JSON; run it with LC_ALL=C, or have it call `imbue` on its own streams instead",
+    ),
+    (
+        r"(?m)^(?:name,iterations,real_time,cpu_time,|Benchmark +Time +CPU +Iterations)",
+        "this is Google Benchmark's table or CSV, which rounds times and does not say how they \
+         were taken; save its JSON with --benchmark_out=FILE --benchmark_out_format=json",
+    ),
+    (
+        r#"(?s)\A\s*[^\s{].*\{\s*"context":|"benchmarks": \[\r?\n(?:.*\n)?[^\s\[\]{}"]"#,
+        "the program's own output is mixed with Google Benchmark's JSON; save that alone with \
+         --benchmark_out=FILE",
+    ),
+];
+
+fn is_setting(part: &str) -> bool {
+    CLOCKS.contains(&part) || SETTINGS.iter().any(|setting| part.starts_with(setting))
+}
+
+pub(super) fn hint(text: &str) -> Option<&'static str> {
+    let fits = |(form, _): &(&str, _)| Regex::new(form).is_ok_and(|form| form.is_match(text));
+    HINTS.into_iter().find(fits).map(|(_, hint)| hint)
+}

@@ -1,0 +1,31 @@
+//! The tools of this build.
+
+use benchforge_results::Results;
+
+use crate::tool::Tool;
+
+/// The first tool that recognises a file reads it.
+pub(crate) const TOOLS: &[Tool] = &[
+    #[cfg(feature = "command")]
+    crate::command::TOOL,
+    #[cfg(feature = "google-benchmark")]
+    crate::google_benchmark::TOOL,
+    #[cfg(feature = "hyperfine")]
+    crate::hyperfine::TOOL,
+    #[cfg(feature = "rocsparse")]
+    crate::rocsparse::TOOL,
+    #[cfg(feature = "lnt")]
+    crate::lnt::TOOL,
+    #[cfg(feature = "mbr")]
+    crate::mbr::TOOL,
+    #[cfg(feature = "drivers")]
+    crate::drivers::boo::TOOL,
+    #[cfg(feature = "drivers")]
+    crate::drivers::miopen::TOOL,
+];
+
+/// The tool that measured some results.
+pub(crate) fn tool_of(results: &Results) -> &'static Tool {
+    let is_theirs = |tool: &&Tool| results.tool() == Some(tool.name);
+    TOOLS.iter().find(is_theirs).unwrap_or(&Tool::PLAIN)
+}

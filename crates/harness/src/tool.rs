@@ -1,0 +1,43 @@
+//! What a tool's module tells the rest of this crate.
+
+use benchforge_results::{Description, Results};
+
+use crate::path_name;
+use crate::saved::{Format, json};
+
+/// One outside tool. Start from [`Tool::PLAIN`], and fill in what differs.
+pub(crate) struct Tool {
+    /// Its name in journals and messages.
+    pub name: &'static str,
+    /// The JSON files that it saves.
+    pub json: &'static [json::Format],
+    /// The other text that it saves.
+    pub text: Option<Format>,
+    /// Whether each case of a saved file is a whole command.
+    pub lists_commands: bool,
+    /// What to do about a file of its own that cannot be read, given how the file begins.
+    pub hint: fn(&str) -> Option<&'static str>,
+    /// Brings a run of format version 1 to today's form.
+    pub upgrade: fn(&mut Results),
+    /// A description for each name, perhaps given which `/`-separated part is the kernel.
+    pub describe: fn(&[&str], Option<usize>) -> Vec<Description>,
+    /// The command that measures two builds in turns. Capitals stand for what is not known.
+    pub in_turns: &'static str,
+}
+
+/// Stands in [`Tool::in_turns`] for the two commands, which results may know.
+pub(crate) const COMMANDS: &str = "BASE_COMMAND NEW_COMMAND";
+
+impl Tool {
+    /// What is assumed of a tool that has no module.
+    pub const PLAIN: Self = Self {
+        name: "",
+        json: &[],
+        text: None,
+        lists_commands: false,
+        hint: |_| None,
+        upgrade: |_| {},
+        describe: |names, kernel_part| path_name::describe(names, kernel_part, |_| false),
+        in_turns: "benchforge run BASE_COMMAND NEW_COMMAND",
+    };
+}

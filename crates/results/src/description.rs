@@ -1,0 +1,63 @@
+//! What a case is, beyond its name.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// What a case's tool knows about it. Texts that it does not know are empty.
+///
+/// Many cases have one family, kernel or shape, so those can be shared.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Description {
+    /// The job that it does, such as `f32_gemm`. Only the kernels of one family are rivals.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub family: Arc<str>,
+    /// The code that does the job, such as `avx2_4x8`. Without one, that is the variant.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub kernel: Arc<str>,
+    /// The input that it gets.
+    pub shape: Arc<Shape>,
+    /// How often the application calls it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weight: Option<u64>,
+    /// The floating-point operations of one call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flops: Option<u64>,
+    /// The bytes that one call must move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<u64>,
+}
+
+/// The input of a case. Kernels meet on the shapes whose labels are equal.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Shape {
+    /// The parameters as the case's tool writes them, such as `rows:8/columns:64`.
+    pub label: String,
+    /// The name and the value of each parameter.
+    pub parameters: Vec<(String, String)>,
+}
+
+impl Shape {
+    /// The shape of these parameters, with a label such as `m=64 n=8`.
+    pub fn of<'a>(parameters: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let parameters: Vec<_> = parameters.into_iter().collect();
+        let words = parameters
+            .iter()
+            .map(|(name, value)| format!("{name}={value}"));
+        Self::labelled(&words.collect::<Vec<_>>().join(" "), parameters)
+    }
+
+    /// The shape of these parameters, with a label of the tool's own.
+    pub fn labelled(
+        label: &str,
+        parameters: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
+    ) -> Self {
+        let owned = |(name, value): (_, _)| (Into::into(name), Into::into(value));
+        Self {
+            label: label.into(),
+            parameters: parameters.into_iter().map(owned).collect(),
+        }
+    }
+}
