@@ -8,7 +8,7 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::{Exit, UsageError, output};
+use crate::{Exit, UsageError, invocation, output};
 
 // With the unwinder linked in, libgcc_s is not loaded, which took a twentieth of a short run.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -31,6 +31,7 @@ pub fn main<A: Parser>(run: impl FnOnce(A, bool) -> anyhow::Result<Exit>) -> Exi
         let mut matches = command.get_matches_mut();
         let verbosity = matches.get_count("verbose");
         start_logging(verbosity);
+        invocation::remember(&command, &matches);
         let args = A::from_arg_matches_mut(&mut matches)
             .unwrap_or_else(|error| error.format(&mut command).exit());
         run(args, verbosity > 0)

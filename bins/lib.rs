@@ -5,6 +5,7 @@
 pub mod advice;
 mod entry;
 mod exit;
+pub mod invocation;
 pub mod output;
 pub mod run;
 pub mod verdict;

@@ -50,7 +50,7 @@ pub fn parse_threshold(text: &str) -> Result<f64, &'static str> {
 ///
 /// `folder` is where the results are kept, if they are.
 pub fn conclude(results: &Results, format: Format, folder: Option<&Path>) -> Result<Exit> {
-    let sources = Sources::new(folder, [results]);
+    let sources = Sources::new(folder, &[results]);
     announce(&report(results, &Options::default(), &sources), format)
 }
 
@@ -58,7 +58,7 @@ pub fn conclude(results: &Results, format: Format, folder: Option<&Path>) -> Res
 pub fn report<'a>(results: &'a Results, options: &'a Options, sources: &Sources) -> Report<'a> {
     let mut report = Report::new(results, options);
     if let Content::Verdicts(comparison) = &report.content {
-        report.advice = advice::on(comparison, sources);
+        report.advice.extend(advice::on(comparison, sources));
     }
     report
 }

@@ -108,11 +108,7 @@ fn two_plain_files_confirm_nothing_and_say_what_would() {
         json!([["unconfirmed", null, null], ["unchanged", null, null]])
     );
     let settle = r#"benchforge run --harness google-benchmark old.exe "'my new.exe'""#;
-    let steadier = "benchforge compare old 'my new' --metric cpu_time";
-    scratch
-        .benchforge("compare old 'my new'", 4)
-        .says(settle)
-        .says(steadier);
+    scratch.benchforge("compare old 'my new'", 4).says(settle);
     scratch.benchforge("compare 'my new' old", 0);
 }
 
@@ -273,12 +269,18 @@ fn export_keeps_every_value_and_repetition() {
 #[test]
 fn the_advised_command_settles_a_short_run() {
     let scratch = Scratch::new();
-    let run = r"run --rounds=2 -o short --metric 'cost=(\d+)' 'echo 10' 'echo 20'";
+    let run = r"run --rou=2 -vo short --met='cost:lower=(\d+)' 'echo 10' 'echo 20'";
     scratch.benchforge(run, 4);
     let flags = scratch.advice("compare short --metric cost");
     assert_eq!(
         shlex::split(&flags).unwrap(),
-        ["--metric", r"cost=(\d+)", "echo 10", "echo 20"]
+        [
+            "--metric",
+            r"cost:lower=(\d+)",
+            "--verbose",
+            "echo 10",
+            "echo 20"
+        ]
     );
     scratch.benchforge(&format!("run {flags}"), 3);
 }

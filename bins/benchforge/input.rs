@@ -37,12 +37,12 @@ impl Input {
         let (mut results, sources) = match self.second.as_deref() {
             None => {
                 let results = commands_as_variants(read(first)?);
-                let sources = Sources::new([first], [&results]);
+                let sources = Sources::new(Some(first), &[&results]);
                 (results, sources)
             }
             Some(second) => {
                 let (base, new) = read_both(first, second)?;
-                let sources = Sources::new([first, second], [&base, &new]);
+                let sources = Sources::new(None, &[&base, &new]);
                 let own = |side: &Results| side.header.as_ref()?.rounds.threshold();
                 let stricter = [&base, &new].into_iter().filter_map(own).reduce(f64::min);
                 threshold = threshold.or(stricter);

@@ -14,6 +14,8 @@ use benchforge_results::Variant;
 use crate::input::Input;
 use crate::notes::Notes;
 
+const REFUSED: &str = "some lines were refused, and the results leave out their calls";
+
 /// Time each distinct problem with a driver, and rank them by the GPU time of their calls
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -61,6 +63,7 @@ pub fn run(args: &Args, verbose: bool) -> Result<Exit> {
     let defaults = Defaults {
         keep_going: true,
         warm_up: harness.needs_trial(),
+        gaps: Vec::from_iter((!is_sound).then(|| REFUSED.into())),
         ..Defaults::default()
     };
     let exit = match args.run.run(&harness, defaults, &|_| {})? {
@@ -80,7 +83,6 @@ pub fn run(args: &Args, verbose: bool) -> Result<Exit> {
     if is_sound || matches!(exit, Exit::Signal(_)) {
         return Ok(exit);
     }
-    output::error("some lines were refused, and the results leave out their calls");
     Ok(Exit::Failed)
 }
 

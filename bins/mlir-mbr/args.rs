@@ -6,9 +6,6 @@ use std::path::PathBuf;
 use benchforge::run::RunFlags;
 use benchforge::verdict::Format;
 use clap::builder::FalseyValueParser;
-use ureq::http::Uri;
-
-use crate::submit::parse_url;
 
 const AFTER_HELP: &str = "\
 Unless told otherwise, a run goes on after a failure, a benchmark has 600 s, and an import for
@@ -38,9 +35,9 @@ pub struct Args {
     #[arg(long, value_name = "REV", allow_negative_numbers = true, required_unless_present_any = WITHOUT_REPORT)]
     pub revision: Option<String>,
     /// Where to post the report [default: http://localhost:8000/db_default/v4/nts/submitRun]
-    #[arg(long, value_parser = parse_url, requires_all = ["machine", "revision"])]
+    #[arg(long, requires_all = ["machine", "revision"])]
     #[allow(rustdoc::bare_urls)]
-    pub url: Option<Uri>,
+    pub url: Option<String>,
     /// Print the report, and post nothing
     #[arg(long, aliases = ["res", "resu"], overrides_with = "no_result_stdout")]
     pub result_stdout: bool,

@@ -4,7 +4,6 @@ mod args;
 mod find;
 mod list;
 mod measure;
-mod submit;
 
 use std::process::ExitCode;
 

@@ -4,17 +4,18 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use benchforge::run::{Defaults, Ran};
+use benchforge::run::{Defaults, Ran, cancel_on_signals};
 use benchforge::verdict::{self, Format};
 use benchforge::{Exit, UsageError, output};
 use benchforge_discovery::Stats;
+use benchforge_harness::lnt::Server;
 use benchforge_harness::mbr::{Limits, ListedFile, Listing, LntReport, Suite, cut_short};
+use benchforge_report::printable;
 use benchforge_results::Results;
 use benchforge_sweep::Event;
-use ureq::http::Uri;
 
 use crate::args::Args;
-use crate::{find, submit};
+use crate::find;
 
 const TIMEOUT: Duration = Duration::from_secs(600);
 const DEFAULT_URL: &str = "http://localhost:8000/db_default/v4/nts/submitRun";
@@ -30,6 +31,9 @@ pub fn measure(args: &Args, text: &Listing, stats: Stats) -> Result<Exit> {
             "that --format needs --baseline; the LNT report is JSON".into()
         ));
     }
+    // The argument parser would quote a wrong URL, with its password.
+    let server = args.url.as_deref().unwrap_or(DEFAULT_URL).parse();
+    let server: Server = server.map_err(|error| UsageError(format!("--url: {error}")))?;
     let timeout = args.run.timeout.unwrap_or(TIMEOUT);
     let commands: Vec<_> = args
         .baseline
@@ -54,6 +58,7 @@ pub fn measure(args: &Args, text: &Listing, stats: Stats) -> Result<Exit> {
     let defaults = Defaults {
         keep_going: !args.stop_on_error,
         timeout: Some(TIMEOUT),
+        gaps: text.unreadable.iter().map(ToString::to_string).collect(),
         ..Defaults::default()
     };
     let exits = match args.run.run(&suite, defaults, &relay)? {
@@ -66,7 +71,11 @@ pub fn measure(args: &Args, text: &Listing, stats: Stats) -> Result<Exit> {
                 }
                 None => Exit::Yes,
             };
-            [report(args, &results, folder.as_deref())?, answer, found]
+            [
+                report(args, &server, &results, folder.as_deref())?,
+                answer,
+                found,
+            ]
         }
     };
     Ok(exits
@@ -93,7 +102,7 @@ fn relay(event: &Event) {
 }
 
 /// Prints or posts the report. Beside verdicts it is only posted, and only to a given URL.
-fn report(args: &Args, results: &Results, folder: Option<&Path>) -> Result<Exit> {
+fn report(args: &Args, server: &Server, results: &Results, folder: Option<&Path>) -> Result<Exit> {
     let (Some(machine), Some(revision)) = (&args.machine, &args.revision) else {
         return Ok(Exit::Yes);
     };
@@ -108,6 +117,30 @@ fn report(args: &Args, results: &Results, folder: Option<&Path>) -> Result<Exit>
         output::print(|out| report.write(out))?;
         return Ok(Exit::Yes);
     }
-    let url = args.url.clone().unwrap_or(Uri::from_static(DEFAULT_URL));
-    submit::submit(&report, &url, folder.unwrap_or(Path::new(".")))
+    submit(&report, server, folder.unwrap_or(Path::new(".")))
+}
+
+/// Posts the report. If that fails or a signal comes first, it is saved in `folder`.
+fn submit(report: &LntReport, server: &Server, folder: &Path) -> Result<Exit> {
+    let cancel = cancel_on_signals()?;
+    let Err(cause) = server.submit(serde_json::to_string(report)?, &cancel) else {
+        return Ok(Exit::Yes);
+    };
+    output::error(printable(&format!("cannot post to {server}: {cause}")));
+    match report
+        .save(folder)
+        .or_else(|_| report.save(&std::env::temp_dir()))
+    {
+        Ok(path) => output::note(format_args!(
+            "The report is saved in {}\nTo send it later: lnt submit URL FILE",
+            path.display()
+        )),
+        Err(error) => {
+            output::error(format_args!(
+                "the report goes to stdout, as it cannot be saved: {error}"
+            ));
+            output::print(|out| report.write(out))?;
+        }
+    }
+    Ok(cancel.signal().map_or(Exit::Failed, Exit::Signal))
 }

@@ -1,15 +1,13 @@
 //! Everything that is checked before the first command starts.
 
-use std::collections::HashSet;
 use std::env::{self, VarError};
 use std::fmt::Display;
-use std::fs::{self, File};
-use std::io;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use benchforge::output;
 use benchforge_commands::case_file::{self, Command, DATA_DIR, ErrorKind, Variables};
+use benchforge_harness::rocsparse::check_outputs;
 use benchforge_report::printable;
 use benchforge_results::Variant;
 
@@ -86,7 +84,7 @@ pub fn commands(args: &Args, verbose: bool) -> Result<Option<Vec<Command>>> {
         );
     }
     if !args.run.dry_run {
-        check_outputs(args, &commands)?;
+        check_outputs(&commands, args.run.out.as_deref(), args.splits())?;
     }
     Ok(Some(commands))
 }
@@ -102,31 +100,6 @@ fn device(args: &Args) -> &str {
             "0"
         }
     }
-}
-
-/// `rocsparse-bench` measures everything and then exits 0 if it cannot write its file.
-fn check_outputs(args: &Args, commands: &[Command]) -> Result<()> {
-    // The results folder is made when the run begins.
-    let mut writable: HashSet<_> = args.run.out.as_deref().into_iter().collect();
-    for command in commands {
-        let Some(sweep) = &command.sweep else {
-            continue;
-        };
-        let path = Path::new(sweep.output());
-        let folder = path.parent().unwrap_or(path);
-        let check = match fs::metadata(path) {
-            Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-            Ok(found) if !found.is_file() => Ok(()),
-            // A whole command writes in place; a merged file is replaced.
-            Ok(_) if !args.splits() => File::options().append(true).open(path).map(drop),
-            _ if writable.insert(folder) => {
-                tempfile::tempfile_in(Path::new(".").join(folder)).map(drop)
-            }
-            _ => Ok(()),
-        };
-        check.with_context(|| format!("{}: cannot write {}", command.place(), path.display()))?;
-    }
-    Ok(())
 }
 
 /// The build of `rocsparse-bench` in `folder`. A dry run needs none.

@@ -10,7 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use benchforge_results::{Results, Rounds, Shard};
 use benchforge_sweep::{self as sweep, Event, Gpu, Harness, Options};
 
@@ -18,11 +18,11 @@ pub use flags::{RunFlags, seconds};
 pub use signals::cancel_on_signals;
 pub use slurm::{SlurmFlags, stdin};
 
-use crate::{Exit, UsageError, output};
+use crate::{Exit, UsageError, invocation, output};
 use progress::Reporter;
 
 /// What a binary does where the flags are silent. The default is the mirrors'.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Defaults {
     /// Whether the run goes on after a failure even without `--keep-going`.
     pub keep_going: bool,
@@ -36,6 +36,8 @@ pub struct Defaults {
     pub keep_results: bool,
     /// Whether the binary reports progress and failures itself.
     pub quiet: bool,
+    /// The parts of the input that were refused, which rule out a pass for every later reader too.
+    pub gaps: Vec<String>,
 }
 
 /// How a run ended.
@@ -61,7 +63,8 @@ impl RunFlags {
         observe: &(dyn Fn(&Event) + Sync),
     ) -> Result<Ran> {
         self.check_slurm()?;
-        let mut options = self.options(harness, defaults)?;
+        ensure!(harness.case_count() > 0, "there is nothing to measure");
+        let mut options = self.options(harness, &defaults)?;
         if self.dry_run {
             return print_jobs(harness, &options);
         }
@@ -71,33 +74,19 @@ impl RunFlags {
         let cancel = cancel_on_signals()?;
         options.cancel = Some(cancel.clone());
 
-        let measure = |options: &Options| {
-            let reporter = Reporter::new(harness, options.folder.as_deref(), defaults.quiet);
-            let results = sweep::run(harness, options, &|event| {
-                observe(&event);
-                reporter.report(&event);
-            });
-            results.map_err(with_advice)
-        };
-        let results = match (&options.folder, self.shards_to_gather(&options)?) {
-            (Some(folder), _) if let Some(count) = self.tasks_to_submit() => {
-                if !self.submit(harness, &options, folder, count, &cancel)? {
-                    return Ok(Ran::Ended(Exit::Yes));
-                }
-                match cancel.signal() {
-                    Some(_) => Results::default(),
-                    None => sweep::read_folder(harness, folder)?,
-                }
-            }
+        self.check_seed()?;
+        let results = match (&options.folder, self.tasks_to_submit()) {
             (Some(folder), Some(count)) => {
-                for index in (1..=count).take_while(|_| cancel.signal().is_none()) {
-                    let mut part = options.clone();
-                    part.shard = Some(Shard { index, count });
-                    measure(&part)?;
-                }
-                sweep::read_folder(harness, folder)?
+                self.submit(harness, &options, folder, count, &cancel)?
             }
-            _ => measure(&options)?,
+            (folder, _) => {
+                let reporter = Reporter::new(harness, folder.as_deref(), defaults.quiet);
+                let results = sweep::run_or_gather(harness, &options, &|event| {
+                    observe(&event);
+                    reporter.report(&event);
+                });
+                Some(results.map_err(with_advice)?)
+            }
         };
 
         if let Some(signal) = cancel.signal() {
@@ -109,8 +98,12 @@ impl RunFlags {
             }
             return Ok(Ran::Ended(Exit::Signal(signal)));
         }
+        let Some(results) = results else {
+            return Ok(Ran::Ended(Exit::Yes));
+        };
         if let (Some(shard), Some(folder)) = (options.shard, &options.folder) {
-            return Ok(Ran::Ended(end_shard(shard, folder, &results)));
+            let is_done = results.gaps == options.gaps;
+            return Ok(Ran::Ended(end_shard(shard, folder, &results, is_done)));
         }
         Ok(Ran::Measured {
             results: Box::new(results),
@@ -118,7 +111,7 @@ impl RunFlags {
         })
     }
 
-    fn options(&self, harness: &dyn Harness, defaults: Defaults) -> Result<Options> {
+    fn options(&self, harness: &dyn Harness, defaults: &Defaults) -> Result<Options> {
         let is_comparison = harness.variants().len() > 1;
         let mut options = Options::default();
         options.folder.clone_from(&self.out);
@@ -149,34 +142,27 @@ impl RunFlags {
         options.gpus = Gpu::select(&self.gpus, variable)
             .map_err(|error| UsageError(format!("--gpus: {error}")))?;
         options.shard = self.shard;
-        options.invocation = std::env::args_os()
+        options.gaps.clone_from(&defaults.gaps);
+        options.invocation = invocation::ours()
+            .iter()
             .map(|word| word.to_string_lossy().into())
             .collect();
         Ok(options)
     }
 
-    /// The number of shards in a folder that is resumed as a whole. Also checks the seed.
-    fn shards_to_gather(&self, options: &Options) -> Result<Option<usize>> {
-        let Some(folder) = options.folder.as_ref().filter(|_| self.resume) else {
-            return Ok(None);
-        };
-        let Some(begun) = benchforge_results::read_header(folder)? else {
-            return Ok(None);
-        };
-        if let Some(seed) = self
-            .seed
-            .filter(|&seed| begun.shard.is_none() && seed != begun.seed)
+    /// A resumed run keeps its seed, so it cannot be given another. Each shard has its own.
+    fn check_seed(&self) -> Result<()> {
+        if let (Some(seed), Some(folder), true) = (self.seed, &self.out, self.resume)
+            && let Some(begun) = benchforge_results::read_header(folder)?
+            && begun.shard.is_none()
         {
-            bail!(
-                "{} was begun with --seed {}, not {seed}",
-                folder.display(),
-                begun.seed
+            let (folder, own) = (folder.display(), begun.seed);
+            ensure!(
+                seed == own,
+                "{folder} was begun with --seed {own}, not {seed}"
             );
         }
-        Ok(begun
-            .shard
-            .filter(|_| self.shard.is_none())
-            .map(|shard| shard.count))
+        Ok(())
     }
 }
 
@@ -222,18 +208,14 @@ fn new_folder() -> Result<PathBuf> {
     Ok(folder)
 }
 
-fn end_shard(shard: Shard, folder: &Path, results: &Results) -> Exit {
-    let state = if results.gaps.is_empty() {
-        "is done"
-    } else {
-        "stopped early"
-    };
+fn end_shard(shard: Shard, folder: &Path, results: &Results, is_done: bool) -> Exit {
+    let state = if is_done { "is done" } else { "stopped early" };
     output::note(format_args!(
         "Shard {shard} {state}. When all are, run the same command with --resume and without --shard, \
          or: benchforge compare {}",
         output::quoted([folder])
     ));
-    if results.failures().next().is_some() {
+    if results.failures().next().is_some() || !results.gaps.is_empty() {
         Exit::Failed
     } else {
         Exit::Yes
@@ -248,6 +230,7 @@ fn with_advice(error: sweep::Error) -> anyhow::Error {
             anyhow::anyhow!("{error}; add --resume to continue it, or choose another --out")
         }
         sweep::Error::Results(Changed { .. }) => anyhow::anyhow!("{error}; choose another --out"),
+        sweep::Error::Slurm(sweep::slurm::Error::Tasks(cause)) => UsageError(cause.clone()).into(),
         _ => error.into(),
     }
 }

@@ -8,20 +8,17 @@ use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use benchforge_exec::Cancel;
 use benchforge_report::printable;
-use benchforge_sweep::slurm::{Event, Submission, Tasks};
+use benchforge_results::Results;
+use benchforge_sweep::slurm::{Event, Submission, Tasks, check_sbatch};
 use benchforge_sweep::{Harness, Options};
 
 use super::progress::Reporter;
 use super::{RunFlags, with_advice};
-use crate::{UsageError, output};
+use crate::{UsageError, invocation, output};
 
-/// Files that are gone, or are others, on a node.
-const OUR_DESCRIPTORS: [&str; 3] = ["/dev/stdin", "/dev/fd/", "/proc/self/fd/"];
-/// With `--quiet`, sbatch would submit the array and keep its id to itself.
-const OUR_OPTIONS: [&str; 4] = ["--array", "--quiet", "--wait", "--wrap"];
 /// How many lines of a task's log are shown when its shard is given up.
 const LOG_LINES: usize = 3;
 
@@ -44,18 +41,8 @@ pub struct SlurmFlags {
 
 fn sbatch_options(text: &str) -> Result<Vec<String>, String> {
     let words = shlex::split(text).ok_or("a quote is not closed")?;
-    // sbatch takes any unambiguous start of a long option.
-    let is_ours = |word: &&String| {
-        let name = word.split('=').next().unwrap_or_default();
-        let abbreviates = |option: &&str| name.len() > 3 && option.starts_with(name);
-        OUR_OPTIONS.iter().any(abbreviates) || matches!(name.get(..2), Some("-a" | "-Q" | "-W"))
-    };
-    match words.iter().find(is_ours) {
-        Some(word) => Err(format!(
-            "--slurm makes the array, reads its id and waits for it, so {word} cannot be given"
-        )),
-        None => Ok(words),
-    }
+    check_sbatch(&words).map_err(|error| error.to_string())?;
+    Ok(words)
 }
 
 /// Our stdin, or the copy that [`RunFlags::save_stdin`] has made of it.
@@ -99,7 +86,7 @@ impl RunFlags {
         Ok(())
     }
 
-    /// Submits the tasks and waits for them. Returns `false` if `--no-wait` leaves them running.
+    /// Submits the tasks and waits for them. There are no results after `--no-wait` or a signal.
     pub(super) fn submit(
         &self,
         harness: &dyn Harness,
@@ -107,7 +94,7 @@ impl RunFlags {
         folder: &Path,
         count: usize,
         cancel: &Cancel,
-    ) -> Result<bool> {
+    ) -> Result<Option<Results>> {
         let tasks = self.tasks(options, folder, count)?;
         let reporter = Reporter::new(harness, Some(folder), false);
         let shown = RefCell::default();
@@ -126,28 +113,13 @@ impl RunFlags {
                 "To wait for the results, run the same command with --resume --out {} and without --no-wait",
                 output::quoted([folder])
             ));
-            return Ok(false);
+            return Ok(None);
         }
-        submission.wait(cancel).map_err(with_advice)?;
-        Ok(true)
+        submission.wait(cancel).map_err(with_advice)
     }
 
     fn tasks(&self, options: &Options, folder: &Path, count: usize) -> Result<Tasks> {
-        let mut argv: Vec<_> = std::env::args_os().collect();
-        for word in argv.iter().map(|word| word.to_string_lossy()) {
-            let joined = word
-                .strip_prefix("--")
-                .and_then(|flag| flag.split_once('='));
-            let word = joined.map_or(&*word, |(_, value)| value);
-            ensure!(
-                !OUR_DESCRIPTORS
-                    .iter()
-                    .any(|prefix| word.starts_with(prefix)),
-                UsageError(format!(
-                    "Slurm's tasks cannot read {word}; save it to a file first"
-                ))
-            );
-        }
+        let mut argv = invocation::ours();
         argv[0] = std::env::current_exe()
             .context("cannot find this program's own file")?
             .into();
@@ -155,15 +127,13 @@ impl RunFlags {
         out.push(folder);
         let seed =
             benchforge_results::read_header(folder)?.map_or(options.seed, |begun| begun.seed);
-        // The later of two flags counts, and nothing after `--` is a flag.
-        let shard_at = argv
-            .iter()
-            .position(|word| word == "--")
-            .unwrap_or(argv.len());
-        argv.splice(
-            shard_at..shard_at,
-            [out, "--resume".into(), format!("--seed={seed}").into()],
-        );
+        let flags = [
+            "--shard".into(),
+            out,
+            "--resume".into(),
+            format!("--seed={seed}").into(),
+        ];
+        let shard_at = 1 + invocation::add(&mut argv, flags);
         let stdin = SAVED_STDIN.get().map(File::try_clone).transpose()?;
         Ok(Tasks {
             count,

@@ -328,3 +328,19 @@ fn a_run_and_saved_output_give_one_problem_one_name() {
     );
     assert_eq!(verdicts("boo.csv saved.txt").matches("missing").count(), 1);
 }
+
+#[test]
+fn a_folder_remembers_refused_lines_and_an_empty_list_is_no_pass() {
+    let scratch = Scratch::listing("conv -n 16 -F 1\nconv -n 32 -F 7\n");
+    scratch
+        .shell(&format!("{MIOPEN} --iter 1 -o kept list.txt"))
+        .exits(1);
+    for reader in ["compare", "rank", "export", "compare kept"] {
+        scratch
+            .shell(&format!("benchforge {reader} kept"))
+            .exits(1)
+            .says("lines were refused");
+    }
+    scratch.write("list.txt", "# nothing\n");
+    scratch.shell(&format!("{MIOPEN} list.txt")).exits(1);
+}

@@ -262,3 +262,17 @@ fn the_worker_adds_no_warnings_of_its_own() {
     let said = Ran::of(command.env("PYTHONDEVMODE", "1")).exits(0).stderr;
     assert!(!said.contains("Warning"), "{said}");
 }
+
+#[test]
+fn a_folder_without_benchmarks_gives_no_report() {
+    let scratch = Scratch::new().with("empty/helper.py", "");
+    let line = "mlir-mbr --machine m --revision 1 --result-stdout empty";
+    scratch.shell(line).exits(1).prints_only("");
+}
+
+#[test]
+fn a_wrong_url_is_not_quoted() {
+    let scratch = Scratch::new().with("empty/helper.py", "");
+    let line = "mlir-mbr --machine m --revision 1 --url me:hunter22@127.0.0.1/submitRun empty";
+    assert!(!scratch.shell(line).exits(2).stderr.contains("hunter22"));
+}

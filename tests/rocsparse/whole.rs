@@ -87,7 +87,7 @@ fn the_data_folder_is_needed_only_where_it_is_used() {
         .exits(code)
     };
     run("case.json none.json", 0);
-    assert_eq!(run("none.json", 0).stdout, "");
+    run("none.json", 1).says("nothing to measure");
     run("sweep.json", 1).says("sweep.json:3: ROCSPARSE_BENCH_DATA_DIR is not set");
 }
 

@@ -10,6 +10,9 @@ use indexmap::IndexMap;
 use crate::replay::Lines;
 use crate::{Error, Header, Results, Shard, UsedFile, text};
 
+/// A header may claim any number of shards, and one that is missing rules out a pass.
+const MOST_NAMED_SHARDS: usize = 1000;
+
 /// Where the journal of a whole sweep, or of one shard, lies in its folder.
 pub fn journal_path(folder: &Path, shard: Option<Shard>) -> PathBuf {
     folder.join(match shard {
@@ -130,6 +133,7 @@ pub(crate) fn read_journals(source: &Path, paths: &[PathBuf]) -> Result<Results,
     if let Some(Shard { count, .. }) = header.shard.take() {
         let shards = (1..=count).map(|index| Shard { index, count });
         let missing = shards.filter(|shard| !present.contains(&Some(*shard)));
+        let missing = missing.take(MOST_NAMED_SHARDS);
         merged.gaps.extend(
             missing.map(|shard| format!("shard {shard} is missing from {}", source.display())),
         );

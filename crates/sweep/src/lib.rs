@@ -3,6 +3,7 @@
 mod case;
 mod dispatch;
 mod event;
+mod gather;
 mod gpus;
 mod harness;
 mod identity;
@@ -14,6 +15,7 @@ mod turn;
 mod worker;
 
 pub use event::{Event, Progress};
+pub use gather::run_or_gather;
 pub use gpus::Gpu;
 pub use harness::{Harness, Job, Reading, explain_failure};
 pub use identity::{program, variant};

@@ -1,6 +1,9 @@
 //! LLVM's LNT: reading its reports, and posting one to its server.
 
 mod saved;
+mod server;
+
+pub use server::{Error, Server};
 
 use crate::tool::Tool;
 

@@ -1,8 +1,10 @@
 //! The report that LNT's `nts` suite takes, made from results alone.
 
+use std::fs::File;
 use std::io::{self, Write};
+use std::path::{self, Path, PathBuf};
 
-use benchforge_results::{Measurement, Results};
+use benchforge_results::{Measurement, Results, replace_file};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::ser::PrettyFormatter;
@@ -83,6 +85,19 @@ impl<'a> LntReport<'a> {
             tests: tests.collect(),
             name: "MLIR benchmark suite",
         }
+    }
+
+    /// Saves it in `folder` under a name that no earlier one has, and returns its absolute path.
+    pub fn save(&self, folder: &Path) -> io::Result<PathBuf> {
+        let mut number = 1;
+        let path = loop {
+            let path = path::absolute(folder.join(format!("lnt-report-{number}.json")))?;
+            match File::create_new(&path) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+                created => break created.map(|_| path)?,
+            }
+        };
+        replace_file(&path, |out| self.write(out)).map(|()| path)
     }
 
     /// Writes it as Python's `json.dumps(report, indent=4)` lays it out.

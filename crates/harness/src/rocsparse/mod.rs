@@ -1,11 +1,13 @@
 //! `rocsparse-bench`: the commands of case files, as they are or with their sweeps split into jobs.
 
+mod files;
 mod harness;
 mod job_file;
 mod merge;
 mod names;
 mod saved;
 
+pub use files::{Error, ResultFiles, check_outputs};
 pub use harness::{MAX_Y_OPTIONS, Rocsparse};
 pub use merge::Merged;
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use benchforge_exec::{Command, Runner};
 
-use super::Error;
+use super::error::Error;
 
 /// Slurm's clients retry a busy controller by themselves; this only bounds a hang.
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(300);

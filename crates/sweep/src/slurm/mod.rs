@@ -4,23 +4,27 @@
 //! read from the journals and what is running from `squeue`, so no accounting database is needed.
 
 mod array;
+mod error;
 mod script;
 mod shards;
+mod tasks;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::Read;
 use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use benchforge_exec::Cancel;
+use benchforge_results::Results;
 
 use crate::{Harness, Options};
 pub use array::{Array, State};
+pub use error::Error;
 use script::Files;
 use shards::Shards;
+pub use tasks::{Tasks, check_sbatch};
 
 /// A shard is given up once this many of its tasks in a row have recorded nothing.
 const FRUITLESS_TASKS: u32 = 2;
@@ -28,56 +32,6 @@ const FRUITLESS_TASKS: u32 = 2;
 const OUTAGE: Duration = Duration::from_secs(600);
 /// Slurm's default time from TERM to KILL, and a little.
 const CANCEL_WAIT: Duration = Duration::from_secs(35);
-
-/// Why Slurm could not be used.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// `sbatch`, `squeue` or `scancel` refused.
-    #[error("{program} failed: {cause}")]
-    Client {
-        /// Which of them.
-        program: String,
-        /// What it said.
-        cause: String,
-    },
-    /// One of them could not be started.
-    #[error(transparent)]
-    Exec(#[from] benchforge_exec::Error),
-    /// A file beside the journals could not be written.
-    #[error("{}: {cause}", path.display())]
-    Io {
-        /// The file or folder.
-        path: PathBuf,
-        /// What the system said.
-        #[source]
-        cause: io::Error,
-    },
-}
-
-impl Error {
-    fn io(path: &Path) -> impl Fn(io::Error) -> Self {
-        move |cause| Self::Io {
-            path: path.to_owned(),
-            cause,
-        }
-    }
-}
-
-/// What to submit.
-#[derive(Debug)]
-pub struct Tasks {
-    /// The number of shards.
-    pub count: usize,
-    /// The command of a task, which runs in our current folder and must resume its journal.
-    pub argv: Vec<OsString>,
-    /// Where in `argv` to insert `--shard=I/N`.
-    pub shard_at: usize,
-    /// What every task reads as its stdin.
-    pub stdin: Option<File>,
-    /// The user's own options for `sbatch`.
-    pub sbatch: Vec<String>,
-}
 
 /// What a [`Submission`] tells its caller.
 #[derive(Debug)]
@@ -116,6 +70,8 @@ pub enum Event<'a> {
 
 /// The one process that looks after the job array of a results folder.
 pub struct Submission<'a> {
+    harness: &'a dyn Harness,
+    folder: &'a Path,
     tasks: Tasks,
     files: Files,
     shards: Shards<'a>,
@@ -131,12 +87,13 @@ impl<'a> Submission<'a> {
     /// As with [`run`](crate::run), a used `folder` needs `options.resume`, and one that holds
     /// another run is refused.
     pub fn start(
-        harness: &dyn Harness,
+        harness: &'a dyn Harness,
         options: &'a Options,
         folder: &'a Path,
         tasks: Tasks,
         observe: &'a dyn Fn(Event),
     ) -> Result<Self, crate::Error> {
+        tasks.check()?;
         let shards = Shards::open(harness, options, folder, tasks.count)?;
         let files = Files::create(folder)?;
         let (record, earlier) = lock(&files.record())?;
@@ -147,6 +104,8 @@ impl<'a> Submission<'a> {
             .into());
         }
         let mut this = Self {
+            harness,
+            folder,
             tasks,
             files,
             shards,
@@ -170,17 +129,19 @@ impl<'a> Submission<'a> {
         self.array.is_some()
     }
 
-    /// Waits until no task is left. If `cancel` is triggered first, cancels them.
+    /// Waits until no task is left, and returns the results of all. If `cancel` is triggered first,
+    /// cancels the tasks and returns none.
     ///
     /// A task that ends early is submitted again, but not after a failure that ends the run,
     /// nor once it stops getting anywhere, nor if somebody has cancelled several.
-    pub fn wait(mut self, cancel: &Cancel) -> Result<(), crate::Error> {
+    pub fn wait(mut self, cancel: &Cancel) -> Result<Option<Results>, crate::Error> {
         let mut fruitless = BTreeMap::<usize, u32>::new();
         while let Some(array) = self.array.take() {
             self.shards.refresh()?;
             let before = self.shards.sizes();
             let Some(tasks) = self.watch(&array, cancel)? else {
-                return Ok(cancel_and_wait(&array)?);
+                cancel_and_wait(&array)?;
+                return Ok(None);
             };
             self.shards.refresh()?;
             let after = self.shards.sizes();
@@ -211,7 +172,8 @@ impl<'a> Submission<'a> {
             self.submit(&next)?;
         }
         // A program may have been rebuilt while the tasks were in the queue.
-        Ok(self.shards.check()?)
+        self.shards.check()?;
+        crate::read_folder(self.harness, self.folder).map(Some)
     }
 
     fn submit(&mut self, shards: &[usize]) -> Result<(), Error> {

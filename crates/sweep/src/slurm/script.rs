@@ -3,12 +3,14 @@
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Seek};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use benchforge_results::replace_file;
 
-use super::{Error, Tasks};
+use super::error::Error;
+use super::tasks::Tasks;
 
 /// Slurm gives every vendor's mask the same GPUs. ROCr renumbers them from 0, and HIP would then
 /// look among those for CUDA's numbers, as OpenCL would for its own, and find none.
@@ -56,6 +58,13 @@ impl Files {
             .map_err(Error::io(&saved))?;
         }
         let path = self.script();
+        // The command may hold a password. A file that is replaced keeps its permissions.
+        let private = fs::File::options()
+            .append(true)
+            .create(true)
+            .mode(0o600)
+            .open(&path);
+        private.map_err(Error::io(&path))?;
         replace_file(&path, |out| {
             let quoted = |word: &OsStr| {
                 shlex::bytes::try_quote(word.as_bytes())
@@ -67,7 +76,7 @@ impl Files {
                 .iter()
                 .map(|word| quoted(word))
                 .collect::<io::Result<Vec<_>>>()?;
-            let shard = format!("\"--shard=$SLURM_ARRAY_TASK_ID/{}\"", tasks.count);
+            let shard = format!("\"$SLURM_ARRAY_TASK_ID/{}\"", tasks.count);
             words.insert(tasks.shard_at, shard.into());
             if tasks.stdin.is_some() {
                 words.extend([b"<".into(), quoted(saved.as_os_str())?]);
