@@ -11,7 +11,7 @@ use benchforge_harness::rocsparse::check_outputs;
 use benchforge_report::printable;
 use benchforge_results::Variant;
 
-use crate::Args;
+use crate::args::Args;
 
 /// How the original starts its own lines.
 pub const PREFIX: &str = "//rocsparse-bench-execute:";

@@ -14,7 +14,8 @@ use benchforge_report::printable;
 use benchforge_results::Results;
 use benchforge_sweep::Harness;
 
-use crate::{Args, input};
+use crate::args::Args;
+use crate::input;
 
 /// How many of the X values that a file lacks are named.
 const NAMED: usize = 5;

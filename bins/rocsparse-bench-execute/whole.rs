@@ -11,7 +11,7 @@ use benchforge_harness::rocsparse::{MAX_Y_OPTIONS, Rocsparse};
 use benchforge_sweep::Event;
 use signal_hook::consts::SIGTERM;
 
-use crate::Args;
+use crate::args::Args;
 use crate::input::{self, PREFIX};
 
 pub fn run(args: &Args, commands: Vec<Command>, verbose: bool) -> Result<Exit> {

@@ -1,9 +1,11 @@
 //! Running a harness as the RUN FLAGS say, for the four binaries that run things.
 
+mod errors;
 mod flags;
 mod progress;
 mod signals;
 mod slurm;
+mod slurm_flags;
 
 use std::fmt::Write;
 use std::io;
@@ -11,14 +13,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use benchforge_results::{Results, Rounds, Shard};
+use benchforge_results::{Results, Rounds, Shard, redact};
 use benchforge_sweep::{self as sweep, Event, Gpu, Harness, Options};
 
 pub use flags::{RunFlags, seconds};
 pub use signals::cancel_on_signals;
-pub use slurm::{SlurmFlags, stdin};
+pub use slurm::stdin;
+pub use slurm_flags::SlurmFlags;
 
 use crate::{Exit, UsageError, invocation, output};
+use errors::with_advice;
 use progress::Reporter;
 
 /// What a binary does where the flags are silent. The default is the mirrors'.
@@ -145,7 +149,7 @@ impl RunFlags {
         options.gaps.clone_from(&defaults.gaps);
         options.invocation = invocation::ours()
             .iter()
-            .map(|word| word.to_string_lossy().into())
+            .map(|word| redact(&word.to_string_lossy()).into())
             .collect();
         Ok(options)
     }
@@ -219,18 +223,5 @@ fn end_shard(shard: Shard, folder: &Path, results: &Results, is_done: bool) -> E
         Exit::Failed
     } else {
         Exit::Yes
-    }
-}
-
-/// The libraries know no flags, so the way out is named here.
-fn with_advice(error: sweep::Error) -> anyhow::Error {
-    use benchforge_results::Error::{Changed, Used};
-    match &error {
-        sweep::Error::Results(Used { .. }) => {
-            anyhow::anyhow!("{error}; add --resume to continue it, or choose another --out")
-        }
-        sweep::Error::Results(Changed { .. }) => anyhow::anyhow!("{error}; choose another --out"),
-        sweep::Error::Slurm(sweep::slurm::Error::Tasks(cause)) => UsageError(cause.clone()).into(),
-        _ => error.into(),
     }
 }

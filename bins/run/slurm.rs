@@ -12,38 +12,18 @@ use anyhow::{Context, Result};
 use benchforge_exec::Cancel;
 use benchforge_report::printable;
 use benchforge_results::Results;
-use benchforge_sweep::slurm::{Event, Submission, Tasks, check_sbatch};
+use benchforge_sweep::slurm::{Event, Submission, Tasks};
 use benchforge_sweep::{Harness, Options};
 
+use super::RunFlags;
+use super::errors::with_advice;
 use super::progress::Reporter;
-use super::{RunFlags, with_advice};
 use crate::{UsageError, invocation, output};
 
 /// How many lines of a task's log are shown when its shard is given up.
 const LOG_LINES: usize = 3;
 
 static SAVED_STDIN: OnceLock<File> = OnceLock::new();
-
-/// The flags that send a run to a cluster.
-#[derive(Clone, Debug, clap::Args)]
-#[command(about = None, long_about = None)]
-pub struct SlurmFlags {
-    /// Run N shards as one Slurm job array, and wait for them
-    #[arg(long = "slurm", value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    pub shards: Option<u16>,
-    /// Options for sbatch, split as a shell would, such as '--gres=gpu:1 -t 30'
-    #[arg(long, value_name = "OPTIONS", requires = "shards", allow_hyphen_values = true, value_parser = sbatch_options)]
-    sbatch: Vec<Vec<String>>,
-    /// Return once the array is submitted; --resume collects its results
-    #[arg(long, requires = "shards")]
-    no_wait: bool,
-}
-
-fn sbatch_options(text: &str) -> Result<Vec<String>, String> {
-    let words = shlex::split(text).ok_or("a quote is not closed")?;
-    check_sbatch(&words).map_err(|error| error.to_string())?;
-    Ok(words)
-}
 
 /// Our stdin, or the copy that [`RunFlags::save_stdin`] has made of it.
 pub fn stdin() -> Box<dyn Read + Send> {

@@ -18,6 +18,6 @@ pub use csv::{Csv, Field};
 pub use export::Export;
 pub use json::JsonArray;
 pub use number::{exact_percent, percent, quantity};
-pub use records::Records;
-pub use report::{Content, Render, Report};
+pub use records::{Records, Render};
+pub use report::{Content, Report};
 pub use table::{Table, markdown_text, printable};

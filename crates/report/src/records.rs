@@ -1,4 +1,4 @@
-//! Output for programs: the same flat records as CSV or as JSON.
+//! What can be printed: flat records as CSV or JSON for programs, and text for people.
 
 use std::io::{self, Write};
 
@@ -44,4 +44,13 @@ pub trait Records {
         })?;
         array.finish()
     }
+}
+
+/// Something that can be shown to people as well as to programs.
+pub trait Render: Records {
+    /// Writes aligned text.
+    fn write_terminal(&self, out: &mut dyn Write, color: bool) -> io::Result<()>;
+
+    /// Writes Markdown that fits a pull-request comment, and says what it leaves out.
+    fn write_markdown(&self, out: &mut dyn Write) -> io::Result<()>;
 }

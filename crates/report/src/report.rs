@@ -5,16 +5,7 @@ use std::io::{self, Write};
 use benchforge_compare::{Comparison, Conclusion, Costs, Options, Summary};
 use benchforge_results::Results;
 
-use crate::{Field, Records, html, markdown_text, printable};
-
-/// Something that can be shown to people as well as to programs.
-pub trait Render: Records {
-    /// Writes aligned text.
-    fn write_terminal(&self, out: &mut dyn Write, color: bool) -> io::Result<()>;
-
-    /// Writes Markdown that fits a pull-request comment, and says what it leaves out.
-    fn write_markdown(&self, out: &mut dyn Write) -> io::Result<()>;
-}
+use crate::{Field, Records, Render, markdown_text, printable};
 
 /// The main table of a report.
 #[derive(Clone, Debug)]
@@ -76,11 +67,6 @@ impl<'a> Report<'a> {
             Content::Verdicts(comparison) => comparison.conclusion(),
             Content::Summary(summary) | Content::Costs(summary, _) => summary.conclusion(),
         }
-    }
-
-    /// Writes one HTML page that needs no other file.
-    pub fn write_html(&self, out: &mut dyn Write) -> io::Result<()> {
-        html::write(self, out)
     }
 
     fn table(&self) -> &dyn Render {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use anstyle::Style;
+use compact_str::CompactString;
 use unicode_width::UnicodeWidthStr;
 
 /// GitHub takes 65,536 characters in a comment. The rest is for the text around the tables.
@@ -28,10 +29,8 @@ pub struct Table {
     right: Vec<bool>,
     /// The columns that are written.
     shown: Vec<usize>,
-    /// The cells of all rows back to back, the heading first.
-    text: String,
-    /// Where each cell ends in `text`.
-    ends: Vec<usize>,
+    /// The cells of all rows, the heading first.
+    cells: Vec<CompactString>,
     styles: Vec<Style>,
 }
 
@@ -43,8 +42,7 @@ impl Table {
         let mut table = Self {
             right,
             shown: (0..columns.len()).collect(),
-            text: String::new(),
-            ends: Vec::new(),
+            cells: Vec::new(),
             styles: Vec::new(),
         };
         table.styled_row(Style::new().bold(), columns);
@@ -69,10 +67,8 @@ impl Table {
     pub fn styled_row(&mut self, style: Style, cells: impl IntoIterator<Item = impl AsRef<str>>) {
         let mut cells = cells.into_iter();
         for _ in 0..self.right.len() {
-            if let Some(cell) = cells.next() {
-                self.text.push_str(&printable(cell.as_ref()));
-            }
-            self.ends.push(self.text.len());
+            let cell = cells.next().map(|cell| printable(cell.as_ref()).into());
+            self.cells.push(cell.unwrap_or_default());
         }
         debug_assert!(cells.next().is_none(), "a row is longer than the heading");
         self.styles.push(style);
@@ -84,9 +80,7 @@ impl Table {
     }
 
     fn cell(&self, row: usize, column: usize) -> &str {
-        let index = row * self.right.len() + column;
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.text[start..self.ends[index]]
+        &self.cells[row * self.right.len() + column]
     }
 
     /// Writes columns two spaces apart, with no borders, so that `grep` and `cut` work on them.

@@ -12,16 +12,19 @@ const TEMPLATE: &str = include_str!("report.html");
 const STYLE: &str = include_str!("report.css");
 const SCRIPT: &str = include_str!("report.js");
 
-pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let page = page::Page::new(report);
-    let frame = TEMPLATE
-        .replace("{{headline}}", page.headline)
-        .replace("{{style}}", STYLE)
-        .replace("{{script}}", SCRIPT);
-    let (before, after) = frame
-        .split_once("{{data}}")
-        .expect("the template has a place for data");
-    // Only a `<` can end a script element, and in JSON it occurs only within strings.
-    let data = serde_json::to_string(&page)?.replace('<', "\\u003c");
-    write!(out, "{before}{data}{after}")
+impl Report<'_> {
+    /// Writes one HTML page that needs no other file.
+    pub fn write_html(&self, out: &mut dyn Write) -> io::Result<()> {
+        let page = page::Page::new(self);
+        let frame = TEMPLATE
+            .replace("{{headline}}", page.headline)
+            .replace("{{style}}", STYLE)
+            .replace("{{script}}", SCRIPT);
+        let (before, after) = frame
+            .split_once("{{data}}")
+            .expect("the template has a place for data");
+        // Only a `<` can end a script element, and in JSON it occurs only within strings.
+        let data = serde_json::to_string(&page)?.replace('<', "\\u003c");
+        write!(out, "{before}{data}{after}")
+    }
 }
