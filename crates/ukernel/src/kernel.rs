@@ -45,34 +45,53 @@ impl<'a> Kernel<'a> {
     }
 }
 
-impl Serialize for Kernel<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+impl Kernel<'_> {
+    /// Writes the fields that templates and JSON see, as far as they are `wanted`.
+    pub(crate) fn write_fields<S: SerializeStruct>(
+        &self,
+        out: &mut S,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Result<(), S::Error> {
+        macro_rules! fields {
+            ($($field:literal: $value:expr,)*) => {
+                $(if wanted($field) { out.serialize_field($field, &$value)?; })*
+            };
+        }
         let Self { name, target } = self;
         let isa = target.isa;
+        fields! {
+            "name": name.text,
+            "prefix": name.prefix,
+            "short_name": name.short(),
+            "routine": name.routine,
+            "types": List(name.types()),
+            "operation": name.operation,
+            "activation": name.activation,
+            "requantization": name.requantization,
+            "tile": name.tile,
+            "mr_packed": self.mr_packed(),
+            "target": name.target,
+            "archs": target.archs,
+            "isa": target.isa_name,
+            "asm": target.asm,
+            "core": target.core,
+            "unroll": target.unroll,
+            "variants": List(self.variants()),
+            "guard": target.guard(),
+            "check": target.check(),
+            "bench_check": isa.and_then(|isa| isa.bench_check.as_ref()),
+            "arch_flags": isa.and_then(|isa| isa.arch_flags.as_ref()),
+            "test_check": isa.and_then(|isa| isa.test_check.as_ref()),
+            "rank": target.rank(),
+        }
+        Ok(())
+    }
+}
+
+impl Serialize for Kernel<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut out = serializer.serialize_struct("Kernel", 23)?;
-        out.serialize_field("name", &name.text)?;
-        out.serialize_field("prefix", &name.prefix)?;
-        out.serialize_field("short_name", &name.short())?;
-        out.serialize_field("routine", &name.routine)?;
-        out.serialize_field("types", &List(name.types()))?;
-        out.serialize_field("operation", &name.operation)?;
-        out.serialize_field("activation", &name.activation)?;
-        out.serialize_field("requantization", &name.requantization)?;
-        out.serialize_field("tile", &name.tile)?;
-        out.serialize_field("mr_packed", &self.mr_packed())?;
-        out.serialize_field("target", &name.target)?;
-        out.serialize_field("archs", &target.archs)?;
-        out.serialize_field("isa", &target.isa_name)?;
-        out.serialize_field("asm", &target.asm)?;
-        out.serialize_field("core", &target.core)?;
-        out.serialize_field("unroll", &target.unroll)?;
-        out.serialize_field("variants", &List(self.variants()))?;
-        out.serialize_field("guard", &target.guard())?;
-        out.serialize_field("check", &target.check())?;
-        out.serialize_field("bench_check", &isa.and_then(|isa| isa.bench_check.as_ref()))?;
-        out.serialize_field("arch_flags", &isa.and_then(|isa| isa.arch_flags.as_ref()))?;
-        out.serialize_field("test_check", &isa.and_then(|isa| isa.test_check.as_ref()))?;
-        out.serialize_field("rank", &target.rank())?;
+        self.write_fields(&mut out, |_| true)?;
         out.end()
     }
 }

@@ -4,11 +4,6 @@ use crate::{NameError, Tile};
 
 const ACTIVATIONS: &[&str] = &["minmax", "relu", "linear"];
 const REQUANTIZATIONS: &[&str] = &["fp32", "fp16", "rndnu", "rndnu16"];
-const TYPE_KINDS: &[&str] = &[
-    "f", "bf", "fp", "tf", "s", "u", "i", "x", "c", "cs", "int", "uint", "q", "qs", "qu", "qd",
-    "qp", "qc", "qb", "pf", "pqs",
-];
-const TYPE_BITS: &[&str] = &["1", "2", "4", "8", "16", "24", "32", "64", "128"];
 
 /// The parts of a name that need no ISA table.
 ///
@@ -44,10 +39,9 @@ impl<'a> Name<'a> {
     }
 
     fn split(text: &'a str) -> Result<Self, &'static str> {
-        if !text
-            .bytes()
-            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
-        {
+        // With no early exit, the compiler tests many bytes at a time.
+        let allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_');
+        if !text.bytes().fold(true, |all, byte| all & allowed(byte)) {
             return Err("it may hold only lower-case letters, digits and underscores");
         }
         if !text.starts_with(|first: char| first.is_ascii_lowercase()) {
@@ -63,7 +57,7 @@ impl<'a> Name<'a> {
             return Err("this is a kernel's accessor, not a kernel");
         }
 
-        let (head, tile) = match head.rsplit_once(['_']) {
+        let (head, tile) = match last_word(head) {
             Some((head, "ukernel")) => (head, None),
             other => other
                 .and_then(|(head, tile)| Some((head.strip_suffix("_ukernel")?, Some(tile))))
@@ -105,18 +99,32 @@ impl<'a> Name<'a> {
     }
 }
 
+/// As `split('_')`, which takes several times as long on words this short.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
-    // For words this short, the search that a lone `char` gets takes several times as long.
-    text.split(['_'])
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = text
+            .bytes()
+            .position(|byte| byte == b'_')
+            .unwrap_or(text.len());
+        rest = text.get(end + 1..);
+        Some(&text[..end])
+    })
 }
 
 fn double_underscore(text: &str) -> Option<usize> {
     text.as_bytes().windows(2).position(|pair| pair == b"__")
 }
 
+fn last_word(text: &str) -> Option<(&str, &str)> {
+    let gap = text.bytes().rposition(|byte| byte == b'_')?;
+    Some((&text[..gap], &text[gap + 1..]))
+}
+
 /// Takes the last of several words off `text`, if it is `wanted`.
 fn strip_last(text: &str, wanted: impl Fn(&str) -> bool) -> (&str, Option<&str>) {
-    match text.rsplit_once(['_']) {
+    match last_word(text) {
         Some((rest, word)) if wanted(word) => (rest, Some(word)),
         _ => (text, None),
     }
@@ -157,7 +165,33 @@ pub(crate) fn split_at_number(word: &str) -> (&str, &str, &str) {
 /// What follows the kind and the bits of a data type.
 fn after_type(word: &str) -> Option<&str> {
     let (kind, bits, rest) = split_at_number(word);
-    (TYPE_KINDS.contains(&kind) && TYPE_BITS.contains(&bits)).then_some(rest)
+    matches!(
+        (kind, bits),
+        (
+            "f" | "bf"
+                | "fp"
+                | "tf"
+                | "s"
+                | "u"
+                | "i"
+                | "x"
+                | "c"
+                | "cs"
+                | "int"
+                | "uint"
+                | "q"
+                | "qs"
+                | "qu"
+                | "qd"
+                | "qp"
+                | "qc"
+                | "qb"
+                | "pf"
+                | "pqs",
+            "1" | "2" | "4" | "8" | "16" | "24" | "32" | "64" | "128"
+        )
+    )
+    .then_some(rest)
 }
 
 fn is_type(word: &str) -> bool {

@@ -3,46 +3,61 @@
 use std::cmp::Reverse;
 
 use indexmap::IndexMap;
-use serde::{Serialize, Serializer};
+use serde::ser::{Serialize, SerializeStruct, Serializer};
 use tera::{Context, Value};
 
 use super::entry::Entry;
 use super::family::vector_type;
-use super::yaml::Mapping;
-use crate::Kernel;
 
-#[derive(Serialize)]
-struct Fields<'a> {
-    #[serde(serialize_with = "but_the_name")]
-    keys: &'a Mapping,
-    #[serde(flatten)]
-    kernel: &'a Kernel<'a>,
-    vector_type: Option<&'static str>,
+/// The variables and fields that a template is given, or else all.
+pub(super) type Only = Option<&'static [&'static str]>;
+
+fn is_in(only: Only, name: &str) -> bool {
+    only.is_none_or(|names| names.contains(&name))
 }
 
-fn but_the_name<S: Serializer>(keys: &Mapping, serializer: S) -> Result<S::Ok, S::Error> {
-    let others = keys.iter().filter(|(key, _)| *key != "name");
-    serializer.collect_map(others.map(|(key, node)| (key, &node.value)))
+struct Fields<'a>(&'a Entry<'a>, Only);
+
+impl Serialize for Fields<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(entry, only) = *self;
+        let mut out = serializer.serialize_struct("Kernel", only.map_or(25, <[_]>::len) + 1)?;
+        out.serialize_field("keys", &OtherKeys(entry))?;
+        entry
+            .kernel
+            .write_fields(&mut out, |field| is_in(only, field))?;
+        if is_in(only, "vector_type") {
+            out.serialize_field("vector_type", &vector_type(entry))?;
+        }
+        out.end()
+    }
 }
 
-pub(super) fn context(spec: &str, banner: &str, entries: &[Entry]) -> Context {
-    let kernel = |entry: &Entry| {
-        Value::from_serializable(&Fields {
-            keys: entry.keys,
-            kernel: &entry.kernel,
-            vector_type: vector_type(entry),
-        })
-    };
+/// An entry's keys but for its `name`.
+struct OtherKeys<'a>(&'a Entry<'a>);
+
+impl Serialize for OtherKeys<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let others = self.0.keys.iter().filter(|(key, _)| *key != "name");
+        serializer.collect_map(others.map(|(key, node)| (key, &node.value)))
+    }
+}
+
+pub(super) fn context(spec: &str, banner: &str, entries: &[Entry], only: Only) -> Context {
+    let kernel = |entry| Value::from_serializable(&Fields(entry, only));
     let kernels: Vec<Value> = entries.iter().map(kernel).collect();
-    let mut ranked: Vec<_> = entries.iter().zip(&kernels).collect();
-    ranked.sort_by_key(|(entry, _)| Reverse(entry.kernel.target.rank()));
-    let ranked: Vec<Value> = ranked.iter().map(|&(_, kernel)| kernel.clone()).collect();
-
     let mut context = Context::new();
     context.insert("spec", spec);
     context.insert("banner", banner);
-    context.insert_value("ranked", ranked.into());
-    context.insert_value("groups", groups(entries, &kernels));
+    if is_in(only, "ranked") {
+        let mut ranked: Vec<_> = entries.iter().zip(&kernels).collect();
+        ranked.sort_by_key(|(entry, _)| Reverse(entry.kernel.target.rank()));
+        let ranked: Vec<Value> = ranked.iter().map(|&(_, kernel)| kernel.clone()).collect();
+        context.insert_value("ranked", ranked.into());
+    }
+    if is_in(only, "groups") {
+        context.insert_value("groups", groups(entries, &kernels));
+    }
     context.insert_value("kernels", kernels.into());
     context
 }

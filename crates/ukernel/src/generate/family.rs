@@ -60,6 +60,18 @@ impl Family {
         }
     }
 
+    /// What its template reads. Making every field would add two fifths to XNNPACK's GEMM specs.
+    #[rustfmt::skip]
+    pub(super) fn reads(self) -> &'static [&'static str] {
+        match self {
+            Self::Reduce => &["name", "routine", "operation", "target", "guard", "bench_check"],
+            Self::Gemm => &[
+                "ranked", "name", "short_name", "types", "operation", "tile", "mr_packed", "target",
+                "guard", "arch_flags", "vector_type",
+            ],
+        }
+    }
+
     /// What its template calls a kernel's benchmark. No two may be the same.
     pub(super) fn label(self, name: &Name) -> String {
         match self {

@@ -78,7 +78,9 @@ impl Template {
     }
 
     pub fn render(&self, spec: &str, banner: &str, entries: &[Entry]) -> Result<String, Problem> {
-        let text = self.tera.render(NAME, &context(spec, banner, entries));
+        let built_in = self.rules.filter(|_| self.own_keys.is_none());
+        let context = context(spec, banner, entries, built_in.map(Family::reads));
+        let text = self.tera.render(NAME, &context);
         text.map_err(|error| problem(&self.source, &error))
     }
 }
