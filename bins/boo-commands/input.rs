@@ -14,16 +14,16 @@ const MEMO_BYTES: usize = 4 << 20;
 
 #[derive(clap::Args)]
 pub struct Input {
-    /// Lists, MIOpen logs or `uniq -c` output; - is stdin
+    /// Lists, logs of MIOpen, rocBLAS and hipBLASLt, or `uniq -c` output; - is stdin
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// The dialect of every line [default: miopen where a line names MIOpenDriver, else boo]
-    #[arg(long, value_name = "boo|miopen")]
+    /// The dialect of every line but the BLAS clients' [default: miopen where a line names MIOpenDriver, else boo]
+    #[arg(long, value_name = "boo|miopen", value_parser = parse_bare_dialect)]
     from: Option<Dialect>,
     /// Rewrite the commands for this driver
-    #[arg(long = "for", value_name = "boo|miopen")]
+    #[arg(long = "for", value_name = "boo|miopen|rocblas|hipblaslt")]
     pub driver: Option<Dialect>,
-    /// Drop the solver that a convolution forces with -S
+    /// Drop the solver that a convolution forces with -S, or a GEMM with --solution_index
     #[arg(long)]
     any_solver: bool,
     /// Also keep lines with this op
@@ -53,6 +53,11 @@ struct Timing {
     /// Run enough iterations to fill this GPU time, up to 100,000 of them [default: 3]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, allow_negative_numbers = true)]
     min_time: Option<f64>,
+}
+
+fn parse_bare_dialect(text: &str) -> Result<Dialect, &'static str> {
+    let dialect = text.parse().ok().filter(|it: &Dialect| !it.is_blas());
+    dialect.ok_or("give boo or miopen; a BLAS command is known by its client's name")
 }
 
 impl Input {

@@ -149,6 +149,9 @@ fn command_line(entry: &Entry, for_driver: bool) -> String {
     let exact = (min_time == 0.0).then_some(min_iter);
     let mut line = format!("{program}{}", entry.invocation(exact));
     let default = Policy::default();
+    if entry.command.dialect.is_blas() && !entry.policy.is_timed() && !for_driver {
+        line.push_str(" --time 0");
+    }
     if exact.is_none() && !for_driver {
         if min_iter != default.min_iter {
             let _ = write!(line, " --min-iter {min_iter}");

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use benchforge::output;
-use benchforge_commands::{Line, Skip};
-use benchforge_harness::drivers::{Entry, Interpreter};
+use benchforge_commands::{Dialect, Line, Skip};
+use benchforge_harness::drivers::{Entry, Interpreter, LineError};
 use benchforge_report::printable;
 
 /// How much of a line that is left out is shown.
@@ -17,6 +17,8 @@ pub struct Notes {
     kept: u64,
     skipped: BTreeMap<Skip, u64>,
     refused: u64,
+    /// The kinds of command that had no driver. Each is reported once.
+    pub driverless: Vec<Dialect>,
 }
 
 impl Notes {
@@ -34,7 +36,7 @@ impl Notes {
 
     /// The entries of `line`. Says why if there are none, or if they are in doubt.
     pub fn interpret(
-        &self,
+        &mut self,
         interpreter: &mut Interpreter,
         path: &Path,
         line: &Line,
@@ -53,10 +55,17 @@ impl Notes {
             }
             return None;
         }
-        let entries = interpreter
-            .entries(line)
-            .map_err(|error| output::error(at(error.to_string())))
-            .ok()?;
+        let refuse = |error| {
+            match error {
+                LineError::NoDriver(kind) if !self.driverless.contains(&kind) => {
+                    self.driverless.push(kind)
+                }
+                LineError::NoDriver(_) if !self.verbose => return,
+                _ => {}
+            }
+            output::error(at(error.to_string()));
+        };
+        let entries = interpreter.entries(line).map_err(refuse).ok()?;
         if let Some(doubt) = entries.iter().find_map(|entry| entry.doubt.as_ref()) {
             output::warn(at(format!("kept as written, but not understood: {doubt}")));
         }

@@ -1,5 +1,6 @@
-//! `boo-commands`, end to end, with a stand-in for both drivers.
+//! `boo-commands`, end to end, with a stand-in for the drivers.
 
+mod blas;
 mod list;
 mod run;
 #[path = "../support/mod.rs"]
@@ -14,7 +15,7 @@ impl Scratch {
     fn listing(list: &str) -> Self {
         let scratch = Self::new().with("list.txt", list);
         let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/examples/drivers");
-        for name in ["stand_in.py", "train.log", "shapes.txt"] {
+        for name in ["stand_in.py", "train.log", "serve.log", "shapes.txt"] {
             std::os::unix::fs::symlink(examples.join(name), scratch.path(name)).unwrap();
         }
         scratch

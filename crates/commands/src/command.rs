@@ -1,4 +1,4 @@
-//! A driver command, and the two ways to read one.
+//! A driver command, and whose it is.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -6,14 +6,26 @@ use std::str::FromStr;
 
 use crate::Words;
 
-/// Whose reading of a command applies. The drivers share most flags but not all their meanings.
+/// Whose reading of a command applies. BOO and MIOpenDriver share most flags, but not all their meanings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Dialect {
     /// IREE Turbine's `iree-boo-driver`.
     Boo,
     /// MIOpen's `MIOpenDriver`.
     Miopen,
+    /// rocBLAS's `rocblas-bench`.
+    Rocblas,
+    /// hipBLASLt's `hipblaslt-bench`.
+    Hipblaslt,
+}
+
+impl Dialect {
+    /// Whether it is a BLAS client's. Their commands have no op, and begin with the client's name.
+    pub fn is_blas(self) -> bool {
+        matches!(self, Self::Rocblas | Self::Hipblaslt)
+    }
 }
 
 impl fmt::Display for Dialect {
@@ -22,6 +34,8 @@ impl fmt::Display for Dialect {
         f.write_str(match self {
             Self::Boo => "BOO",
             Self::Miopen => "MIOpenDriver",
+            Self::Rocblas => "rocblas-bench",
+            Self::Hipblaslt => "hipblaslt-bench",
         })
     }
 }
@@ -33,13 +47,15 @@ impl FromStr for Dialect {
         match text.to_ascii_lowercase().as_str() {
             "boo" => Ok(Self::Boo),
             "miopen" => Ok(Self::Miopen),
-            _ => Err("the dialects are boo and miopen"),
+            "rocblas" => Ok(Self::Rocblas),
+            "hipblaslt" => Ok(Self::Hipblaslt),
+            _ => Err("the dialects are boo, miopen, rocblas and hipblaslt"),
         }
     }
 }
 
 /// The words of one run of a driver: the op, then its arguments.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Command {
     /// How the words are to be read.
     pub dialect: Dialect,
@@ -67,7 +83,7 @@ impl Command {
         self.words.iter()
     }
 
-    /// The first word, such as `convfp16`.
+    /// The first word, such as `convfp16` or `hipblaslt-bench`.
     pub fn op(&self) -> &str {
         self.words().next().unwrap_or_default()
     }
@@ -81,6 +97,23 @@ impl Command {
     pub fn flag(&mut self, flag: &str, value: impl fmt::Display) -> &mut Self {
         self.extend([flag, &value.to_string()]);
         self
+    }
+
+    /// Removes each flag that `is_unwanted`, given its value, and that value. A switch's is empty.
+    pub fn remove_flags(&mut self, is_unwanted: impl Fn(&str, &str) -> bool) {
+        let mut words = self.words().peekable();
+        let mut kept = Words::roomy();
+        while let Some(word) = words.next() {
+            let value = words.next_if(|next| is_flag(word) && !is_flag(next));
+            if !is_flag(word) || !is_unwanted(word, value.unwrap_or_default()) {
+                [word]
+                    .into_iter()
+                    .chain(value)
+                    .for_each(|word| kept.push(word));
+            }
+        }
+        drop(words);
+        self.words = kept;
     }
 
     /// Appends the flag unless its value is the default.
@@ -122,4 +155,9 @@ fn quote(word: &str) -> Cow<'_, str> {
         true => word.into(),
         false => shlex::try_quote(word).unwrap_or(word.into()),
     }
+}
+
+/// Whether a word names a flag, which `-1` and `-nan` do not.
+pub fn is_flag(word: &str) -> bool {
+    word.starts_with('-') && word.parse::<f64>().is_err()
 }

@@ -38,6 +38,11 @@ pub enum CommandError {
     /// The line cannot be split into words.
     #[error("a quote is not closed, or the last line ends in a backslash")]
     Unfinished,
+    /// The line holds only a part of its command.
+    #[error(
+        "this is only part of a command, as where a console has wrapped the line; join its pieces, or log straight to a file"
+    )]
+    Cut,
     /// The line is in Fusilli's dialect.
     #[error("this is Fusilli's dialect, which is not supported")]
     Fusilli,

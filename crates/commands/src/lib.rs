@@ -9,11 +9,11 @@ mod read;
 mod registry;
 mod words;
 
-pub use command::{Command, Dialect};
+pub use command::{Command, Dialect, is_flag};
 pub use error::{CommandError, MAX_LINE_BYTES, ReadError};
 pub use problem::{
-    Axis, BatchNorm, BatchNormPass, Conv, ConvPasses, Cost, Element, Gemm, GemmPass, LayerNorm,
-    LayerNormPass, Problem, Rewritten, Setting,
+    Axis, BatchNorm, BatchNormPass, Blas, BlasType, Conv, ConvPasses, Cost, Element, Gemm,
+    GemmPass, LayerNorm, LayerNormPass, MatrixProduct, Problem, Rewritten, Setting,
 };
 pub use read::{Line, Memo, Reader, Skip, Source};
 pub use registry::Registry;

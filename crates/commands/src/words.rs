@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// Arguments, kept back to back in one string. They are displayed with spaces between them.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Words {
     text: String,
     ends: Vec<u32>,

@@ -2,6 +2,8 @@
 // What the tools share is partly unused in a build that has only some of them.
 #![cfg_attr(not(feature = "default"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "blas")]
+mod blas;
 #[cfg(feature = "command")]
 pub mod command;
 #[cfg(feature = "drivers")]

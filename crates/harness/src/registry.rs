@@ -22,6 +22,8 @@ pub(crate) const TOOLS: &[Tool] = &[
     crate::drivers::boo::TOOL,
     #[cfg(feature = "drivers")]
     crate::drivers::miopen::TOOL,
+    #[cfg(feature = "blas")]
+    crate::blas::TOOL,
 ];
 
 /// The tool that measured some results.

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Stands in for MIOpenDriver or iree-boo-driver where there is no GPU. Its times are made up.
+"""Stands in for a driver or a BLAS client where there is no GPU. Its times are made up.
 
     stand_in.py miopen SLOWDOWN OP FLAGS...
     stand_in.py boo SLOWDOWN --commands-file FILE --csv FILE --verbose
+    stand_in.py rocblas|hipblaslt SLOWDOWN FLAGS...
 
 It prints the drivers' formats and has their faults, which the batch size calls up:
 
@@ -12,11 +13,15 @@ It prints the drivers' formats and has their faults, which the batch size calls 
     -n 17   BOO's launch fails, and so does every later one of that process
     -n 19   BOO's profiler keeps nothing if the iterations are odd
 
+For the BLAS clients, -n 13 finds no solution and -n 14 has a norm of nan; both exit 0. They
+time an empty loop for --iters 0, and know a solution index only at a slowdown of 1.
+
 If STAND_IN_LOG names a file, each process appends a line to it: its GPU and commands, in JSON.
 """
 
 import argparse
 import csv
+import itertools
 import json
 import math
 import os
@@ -112,6 +117,24 @@ def boo(words: list[str], slowdown: float) -> int:
     return int(failed)
 
 
+def blas(words: list[str], slowdown: float) -> int:
+    record([words])
+    client, flags = sys.argv[1], dict(itertools.pairwise(words))
+    m, n, k = (flags.get(f"-{letter}", "1") for letter in "mnk")
+    is_foreign = flags.get("--solution_index", "0") != "0" and slowdown != 1
+    if n == REJECTED or is_foreign:
+        print("error: NO solution found!", file=sys.stderr)
+        return 0
+    flops = 2 * int(m) * int(n) * int(k)
+    time = (5 + flops / 4e8) * slowdown * random.uniform(0.999, 1.001)
+    if flags.get("--iters") == "0":
+        time = 0.1
+    norm = "nan" if n == FAILS else "1e-07"
+    print(f"m,n,k,{client}-Gflops,us,norm_error")
+    print(f"    {m},{n},{k},{flops / time / 1e3:g},{time:g},{norm}")
+    return 0
+
+
 if __name__ == "__main__":
-    driver = {"miopen": miopen, "boo": boo}[sys.argv[1]]
+    driver = {"miopen": miopen, "boo": boo}.get(sys.argv[1], blas)
     sys.exit(driver(sys.argv[3:], float(sys.argv[2])))

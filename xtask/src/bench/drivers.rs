@@ -15,6 +15,7 @@ use super::timing::Process;
 use crate::workspace::tool;
 
 const PROGRAM: &str = "boo-commands";
+const AWK_HASH: &str = "{ n[$0]++ } END { for (line in n) print n[line], line }";
 
 /// Runs the original `load_commands` and timing parser on a file. Its registry of ops, whose import
 /// loads PyTorch for seconds, is replaced by the same test for substrings.
@@ -45,6 +46,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
     }
     real.sort();
     logs(bench, &real)?;
+    gemm_logs(bench)?;
     lists(bench, &real)?;
     runs(bench)
 }
@@ -92,11 +94,7 @@ fn logs(bench: &Bench, real: &[String]) -> Result<()> {
         ("1 GB log of 2.2 million calls", 2_200_000),
     ] {
         let log = write(bench, calls, |_| format!("MIOpen(HIP): {}", call()))?;
-        against_awk(
-            input,
-            &log,
-            "{ n[$0]++ } END { for (line in n) print n[line], line }",
-        )?;
+        against_awk(input, &log, AWK_HASH)?;
         bench.call("`commands::Reader::tally`", input, || {
             Ok(Reader::default().tally(Source::open(&log, &[])?, |_| {})?)
         })?;
@@ -113,6 +111,44 @@ fn logs(bench: &Bench, real: &[String]) -> Result<()> {
     })?;
     let program = r#"sub(/.*\[LogCmdConvolution\] /, "") { n[$0]++ } END { for (line in n) print n[line], line }"#;
     against_awk("500,000 timed calls among 2 million lines", &log, program)
+}
+
+/// hipBLASLt's logs of a language model: five GEMMs, each for up to `tokens` tokens at a time.
+fn gemm_logs(bench: &Bench) -> Result<()> {
+    const WEIGHTS: [(u32, u32); 5] = [
+        (6144, 4096),
+        (4096, 4096),
+        (28672, 4096),
+        (4096, 14336),
+        (128_256, 4096),
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    for (input, calls, tokens) in [
+        ("hipBLASLt log of 20,000 calls", 20_000, 64),
+        ("1 GB hipBLASLt log, 1,280 problems", 2_100_000, 256),
+        ("1 GB hipBLASLt log, 20,480 problems", 2_100_000, 4096),
+    ] {
+        let log = write(bench, calls, |call| {
+            let ((m, k), n) = (WEIGHTS[call % WEIGHTS.len()], random.u32(1..=tokens));
+            format!(
+                "hipblaslt-bench --api_method c -m {m} -n {n} -k {k} --lda {k} --ldb {k} --ldc {m} \
+                 --ldd {m}  --stride_a 0 --stride_b 0 --stride_c 0 --stride_d 0  --alpha 1.000000 \
+                 --beta 0.000000 --transA T --transB N --batch_count 1 --scaleA 0 --scaleB 0  \
+                 --a_type bf16_r --b_type bf16_r --c_type bf16_r --d_type bf16_r --scale_type f32_r \
+                 --bias_type f32_r   --compute_type f32_r --algo_method index --solution_index 71234 \
+                 --activation_type none --any_stride --rotating 0 --cold_iters 0 --iters 0 "
+            )
+        })?;
+        let awk = Process::new(tool("awk")?.arg(AWK_HASH).arg(&log));
+        let ours = list(bench, &["--unique"], &log);
+        bench.processes(
+            "`boo-commands list --unique`",
+            input,
+            ours,
+            Some(("`awk` hash", awk)),
+        )?;
+    }
+    Ok(())
 }
 
 /// Lists in which every line is another problem.

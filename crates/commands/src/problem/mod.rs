@@ -1,6 +1,7 @@
 //! What a command computes, however it is spelled.
 
 mod batch_norm;
+mod blas;
 mod conv;
 mod cost;
 mod flags;
@@ -9,6 +10,7 @@ mod layer_norm;
 mod tables;
 
 pub use batch_norm::{BatchNorm, BatchNormPass};
+pub use blas::{Blas, BlasType, MatrixProduct};
 pub use conv::{Axis, Conv, ConvPasses};
 pub use cost::{Cost, Element};
 pub use flags::Setting;
@@ -32,6 +34,8 @@ pub enum Problem {
     BatchNorm(BatchNorm),
     /// A layer normalisation.
     LayerNorm(LayerNorm),
+    /// A call of rocBLAS or hipBLASLt.
+    Blas(Box<Blas>),
     /// Any other command, known only by its words, with the flags sorted.
     Other(String),
 }
@@ -41,7 +45,7 @@ pub enum Problem {
 pub struct Rewritten {
     /// What it computes.
     pub problem: Problem,
-    /// The words that state the problem, in one fixed spelling.
+    /// The words that state the problem, in one fixed spelling unless they are a BLAS client's.
     pub command: Command,
     /// MIOpenDriver's flags that leave the problem alone, such as `-V 0`.
     pub reporting: Vec<String>,
@@ -50,6 +54,11 @@ pub struct Rewritten {
 impl Problem {
     /// Reads `command` as the driver of its dialect does. Timing flags make no difference.
     pub fn parse(command: &Command) -> Result<Self, CommandError> {
+        if command.dialect.is_blas() {
+            let blas = Blas::parse(command)?;
+            blas.cost().map(Cost::checked).transpose()?;
+            return Ok(Self::Blas(blas.into()));
+        }
         Ok(
             Self::parse_typed(command)?
                 .map_or_else(|| Self::other(command), |(problem, _)| problem),
@@ -80,6 +89,7 @@ impl Problem {
             Self::Gemm(gemm) => Some(gemm.cost()),
             Self::BatchNorm(norm) => Some(norm.cost()),
             Self::LayerNorm(norm) => Some(norm.cost()),
+            Self::Blas(blas) => blas.cost(),
             Self::Other(_) => None,
         }
     }
@@ -113,6 +123,9 @@ impl Command {
     /// Passes that run one after the other become a command each. Timing flags should be lifted
     /// out first: they are dropped, except from ops that pass through untouched.
     pub fn rewrite(&self, driver: Dialect) -> Result<Vec<Rewritten>, CommandError> {
+        if self.dialect.is_blas() || driver.is_blas() {
+            return self.for_own_client(driver);
+        }
         let (problem, values) = match Problem::parse_typed(self) {
             Ok(Some(typed)) => typed,
             Ok(None) => return self.pass_through(driver),
@@ -149,7 +162,7 @@ impl Command {
                 Problem::Gemm(gemm) => gemm.write(driver)?,
                 Problem::BatchNorm(norm) => norm.write(driver)?,
                 Problem::LayerNorm(norm) => norm.write(driver)?,
-                Problem::Other(_) => unreachable!("other ops pass through"),
+                Problem::Blas(_) | Problem::Other(_) => unreachable!("other ops pass through"),
             };
             Ok(Rewritten {
                 problem,
@@ -158,6 +171,19 @@ impl Command {
             })
         };
         parts.into_iter().map(write).collect()
+    }
+
+    /// A BLAS command stays as it is written, since a client's defaults change with its version.
+    fn for_own_client(&self, driver: Dialect) -> Result<Vec<Rewritten>, CommandError> {
+        if self.dialect != driver {
+            let reason = format!("cannot run the commands of {}", self.dialect);
+            return Err(CommandError::refused(driver, reason));
+        }
+        Ok(vec![Rewritten {
+            problem: Problem::parse(self)?,
+            command: self.clone(),
+            reporting: Vec::new(),
+        }])
     }
 
     fn pass_through(&self, driver: Dialect) -> Result<Vec<Rewritten>, CommandError> {

@@ -4,7 +4,8 @@ use std::iter;
 
 use memchr::memmem::{self, Finder};
 
-use super::line::{Form, Quoting, Syntax, has_value_attached};
+use super::endings::lacks_last_flag;
+use super::line::{Form, Quoting, Syntax, stands_alone};
 use super::log_faults::is_echo;
 use super::{Line, Skip, Source};
 use crate::registry::Arguments;
@@ -21,10 +22,11 @@ pub(super) struct Framer<'r> {
     dialect: Option<Dialect>,
     tabs: bool,
     driver: Finder<'static>,
+    client: Finder<'static>,
     /// How wide the counts are, if this is a log that went through `uniq -c`.
     count_width: usize,
-    /// Whether MIOpen's lines are mixed with whatever else the application printed.
-    is_log: bool,
+    /// Whether a library's lines are mixed with whatever else the application printed.
+    pub is_log: bool,
 }
 
 impl<'r> Framer<'r> {
@@ -42,6 +44,7 @@ impl<'r> Framer<'r> {
             dialect,
             tabs,
             driver: Finder::new("MIOpenDriver"),
+            client: Finder::new("-bench"),
             count_width: usize::MAX,
             is_log: false,
         };
@@ -49,7 +52,7 @@ impl<'r> Framer<'r> {
         let is_log = source.ask_early_lines(|text| {
             let line = framer.line(0, text.trim_ascii_end())?;
             commands += usize::from(line.left_out().is_none());
-            let is_log = framer.is_logged(text);
+            let is_log = framer.is_a_logged_call(text);
             (is_log || commands == COMMANDS_OF_A_LIST).then_some(is_log)
         })?;
         let is_log = is_log.unwrap_or_default();
@@ -81,8 +84,16 @@ impl<'r> Framer<'r> {
         text.ends_with(b"\\") && !self.tabs && !has_comment()
     }
 
+    /// Whether MIOpen's logger wrote this line, or it is a BLAS call with all the flags of a log.
+    pub fn is_a_logged_call(&self, text: &[u8]) -> bool {
+        let command = || self.line(0, text.trim_ascii_end())?.command().ok();
+        self.is_logged(text)
+            || (self.around_client(text).is_some()
+                && command().is_some_and(|it| !lacks_last_flag(&it)))
+    }
+
     /// Whether MIOpen's logger wrote this line.
-    pub fn is_logged(&self, text: &[u8]) -> bool {
+    fn is_logged(&self, text: &[u8]) -> bool {
         self.around_driver(text)
             .and_then(|(before, _)| logging_function(before))
             .is_some()
@@ -99,14 +110,20 @@ impl<'r> Framer<'r> {
         };
         let count = number(first).filter(|_| !rest.is_empty());
         let (form, command) = self.form(if count.is_some() { rest } else { trimmed });
-        let is_thread_id = || {
-            matches!(form, Form::Command(Syntax { logged: true, .. }))
-                && text[0].is_ascii_digit()
-                && first.len() < self.count_width
-                && !rest[0].is_ascii_digit()
+        let is_prefix = || match form {
+            _ if !text[0].is_ascii_digit() => false,
+            // A BLAS library writes nothing in front, but a launcher or the application may.
+            Form::Command(syntax) if syntax.dialect.is_blas() => {
+                self.client.find(first_word(rest).0).is_none()
+            }
+            // A thread's id.
+            Form::Command(syntax) => {
+                syntax.logged && first.len() < self.count_width && !rest[0].is_ascii_digit()
+            }
+            _ => false,
         };
-        let calls = count.filter(|_| !is_thread_id()).unwrap_or(1);
-        let text = if matches!(form, Form::Command(_)) {
+        let calls = count.filter(|_| !is_prefix()).unwrap_or(1);
+        let text = if matches!(form, Form::Command(_) | Form::Cut) {
             command
         } else {
             text
@@ -133,8 +150,17 @@ impl<'r> Framer<'r> {
             ),
         };
         match self.find_command(text) {
+            // A logger never ends a line with the driver's name, or with half an op.
+            Ok((_, true, command))
+                if is_at_most_an_op(command) && self.starts_with_op(command).is_err() =>
+            {
+                (Form::Cut, text)
+            }
             Ok((dialect, logged, command)) => {
-                let dialect = self.dialect.unwrap_or(dialect);
+                let stated = self
+                    .dialect
+                    .filter(|it| !it.is_blas() && !dialect.is_blas());
+                let dialect = stated.unwrap_or(dialect);
                 (
                     Form::Command(Syntax {
                         dialect,
@@ -144,6 +170,7 @@ impl<'r> Framer<'r> {
                     command,
                 )
             }
+            Err(Skip::NoCommand) if ends_before_driver(text) => (Form::Cut, text),
             Err(skip) => (Form::LeftOut(skip), text),
         }
     }
@@ -152,10 +179,18 @@ impl<'r> Framer<'r> {
     fn find_command<'a>(&self, text: &'a [u8]) -> Result<(Dialect, bool, &'a [u8]), Skip> {
         match text {
             [b'#', ..] => return Err(Skip::Comment),
+            [b'-', b' ', b'{', .., b'}'] if memmem::rfind(text, b"call_count").is_some() => {
+                return Err(Skip::Profile);
+            }
             [0, ..] | [_, 0, ..] => return Err(Skip::Binary),
             _ => {}
         }
         let Some((before, command)) = self.around_driver(text) else {
+            if let Some((before, client, arguments)) = self.around_client(text)
+                && !(is_commented(before) && self.bare(text).is_ok())
+            {
+                return Ok((client, false, arguments));
+            }
             return self
                 .bare(text)
                 .map(|command| (Dialect::Boo, false, command));
@@ -165,14 +200,16 @@ impl<'r> Framer<'r> {
             Some(name) if name.windows(4).any(|part| part == b"Find") => return Err(Skip::Search),
             Some(_) => {}
             // The driver's name may be no more than a word in a trailing comment.
-            None if memmem::find(before, b" #").is_some() || before.ends_with(b"#") => {
+            None if is_commented(before) => {
                 return self
                     .bare(text)
                     .map(|command| (Dialect::Boo, false, command));
             }
             None => {}
         }
-        self.starts_with_op(command)?;
+        if function.is_none() || !is_at_most_an_op(command) {
+            self.starts_with_op(command)?;
+        }
         Ok((Dialect::Miopen, function.is_some(), command))
     }
 
@@ -185,6 +222,30 @@ impl<'r> Framer<'r> {
             .unwrap_or(0);
         let (_, after) = first_word(&text[name + self.driver.needle().len() - 1..]);
         Some((text[..start].trim_ascii_end(), after))
+    }
+
+    /// The text before the name of a BLAS client, which it is, and the flags after it.
+    fn around_client<'a>(&self, text: &'a [u8]) -> Option<(&'a [u8], Dialect, &'a [u8])> {
+        // A folder may have the name too.
+        self.client.find_iter(text).find_map(|at| {
+            let (before, after) = (&text[..at], &text[at + self.client.needle().len()..]);
+            let client = match before {
+                _ if before.ends_with(b"hipblaslt") => Dialect::Hipblaslt,
+                _ if before.ends_with(b"rocblas") => Dialect::Rocblas,
+                _ => return None,
+            };
+            let end = after.iter().position(u8::is_ascii_whitespace)?;
+            let arguments = after[end..].trim_ascii_start();
+            let is_program = matches!(
+                after[..end].strip_prefix(b".exe").unwrap_or(&after[..end]),
+                b"" | b"'" | b"\""
+            );
+            let has_flags = matches!(
+                arguments,
+                [b'-', b'-', b'a'..=b'z', ..] | [b'-', b'a'..=b'z', ..]
+            );
+            (is_program && has_flags).then_some((before, client, arguments))
+        })
     }
 
     /// The command in a line that does not name MIOpenDriver.
@@ -243,7 +304,7 @@ impl<'r> Framer<'r> {
             if FUSILLI_FLAGS.contains(&flag) {
                 return Err(Skip::Fusilli);
             }
-            text = if has_value_attached(flag) {
+            text = if stands_alone(flag) {
                 rest
             } else {
                 first_word(rest).1
@@ -251,6 +312,27 @@ impl<'r> Framer<'r> {
         }
         self.starts_with_bare_op(text)
     }
+}
+
+/// Whether a line of MIOpen's logger stops before the end of the driver's name.
+fn ends_before_driver(text: &[u8]) -> bool {
+    let start = text.iter().rposition(|&byte| byte == b' ').unwrap_or(0);
+    let last = text[start..].trim_ascii_start();
+    let is_name = ["./bin/MIOpenDriver", "MIOpenDriver"]
+        .iter()
+        .any(|name| name.as_bytes().starts_with(last));
+    let before = if is_name { &text[..start] } else { text };
+    before.ends_with(b"]")
+        && logging_function(before)
+            .is_some_and(|name| name.starts_with(b"LogCmd") || name.ends_with(b"_cmd"))
+}
+
+fn is_at_most_an_op(command: &[u8]) -> bool {
+    matches!(first_word(command).1, b"" | b"-")
+}
+
+fn is_commented(before: &[u8]) -> bool {
+    memmem::find(before, b" #").is_some() || before.ends_with(b"#")
 }
 
 /// The first word of `text`, and what follows the spaces after it.

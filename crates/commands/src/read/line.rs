@@ -3,10 +3,18 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::log_faults;
+use super::{endings, log_faults};
 use crate::{Command, CommandError, Dialect};
 
 const FUSILLI_TYPES: [&str; 3] = ["f32", "f16", "bf16"];
+const BOO_SWITCHES: [&str; 3] = ["--verbose", "--no-verbose", "--verify-numerics"];
+const BOO_OPTIONS: [&str; 5] = [
+    "--backend",
+    "--reference-backend",
+    "--csv",
+    "--gpu-id",
+    "--splat-input-value",
+];
 /// Enough for a convolution with every flag written out.
 const USUAL_WORDS: usize = 64;
 
@@ -30,6 +38,10 @@ pub enum Skip {
     Echo,
     /// It is the beginning of a logged call, in which the file ends.
     CutOff,
+    /// It goes on with the arguments of the line before.
+    Rest,
+    /// It is a row of a BLAS library's profile, which holds no command.
+    Profile,
 }
 
 impl fmt::Display for Skip {
@@ -43,6 +55,8 @@ impl fmt::Display for Skip {
             Self::Binary => "binary data, or UTF-16 without a byte-order mark",
             Self::Echo => "copy of a logged call",
             Self::CutOff => "call cut off by the end of the file",
+            Self::Rest => "rest of a wrapped line",
+            Self::Profile => "BLAS profile row (log with ROCBLAS_LAYER=2 or HIPBLASLT_LOG_MASK=32)",
         })
     }
 }
@@ -50,6 +64,8 @@ impl fmt::Display for Skip {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Form {
     Command(Syntax),
+    /// Part of a command, of which another line has the rest.
+    Cut,
     LeftOut(Skip),
 }
 
@@ -85,7 +101,7 @@ impl Line<'_> {
     /// Why it holds no command to keep, if it does not.
     pub fn left_out(&self) -> Option<Skip> {
         match self.form {
-            Form::Command(_) => None,
+            Form::Command(_) | Form::Cut => None,
             Form::LeftOut(skip) => Some(skip),
         }
     }
@@ -100,6 +116,7 @@ impl Line<'_> {
     pub fn command(&self) -> Result<Command, CommandError> {
         let syntax = match self.form {
             Form::Command(syntax) => syntax,
+            Form::Cut => return Err(CommandError::Cut),
             Form::LeftOut(Skip::Fusilli) => return Err(CommandError::Fusilli),
             Form::LeftOut(skip) => return Err(CommandError::invalid(skip.to_string())),
         };
@@ -108,19 +125,33 @@ impl Line<'_> {
         }
         let text = self.text();
         let mut words = split(&text, syntax.quoting).ok_or(CommandError::Unfinished)?;
+        let is_error = |it: &&Cow<str>| it.starts_with('#') && is_error_cell(it);
+        if syntax.quoting == Quoting::Tabs
+            && let Some(cell) = words.iter().find(is_error)
+        {
+            return Err(CommandError::Invalid(format!(
+                "a cell holds a spreadsheet's error, {cell}"
+            )));
+        } else if syntax.dialect.is_blas() {
+            let mut command = Command::new(syntax.dialect, &[syntax.dialect.to_string()]);
+            command.extend(&words);
+            return match endings::is_cut_blas(&command) {
+                true => Err(CommandError::Cut),
+                false => Ok(command),
+            };
+        } else if syntax.logged && endings::lacks_its_pass(self.text) {
+            return Err(CommandError::Cut);
+        }
         if words
             .windows(2)
             .any(|pair| pair[0] == "-t" && FUSILLI_TYPES.contains(&&*pair[1]))
         {
             return Err(CommandError::Fusilli);
         }
+        drop_flags_of_boo(&mut words);
         let mut op = 0;
         while let Some(flag) = words.get(op).filter(|word| word.starts_with('-')) {
-            op += if has_value_attached(flag.as_bytes()) {
-                1
-            } else {
-                2
-            };
+            op += if stands_alone(flag.as_bytes()) { 1 } else { 2 };
         }
         words
             .get_mut(..=op)
@@ -133,9 +164,22 @@ impl Line<'_> {
     }
 }
 
-/// Whether a flag is written like `--iter=3` or `-t0`.
-pub(super) fn has_value_attached(flag: &[u8]) -> bool {
-    flag.contains(&b'=') || (flag.len() > 2 && !flag.starts_with(b"--"))
+/// Removes what a pasted command line says to BOO itself, and not to its op.
+fn drop_flags_of_boo(words: &mut Vec<Cow<str>>) {
+    let mut is_value = false;
+    words.retain(|word| {
+        let (flag, attached) = word.split_once('=').unwrap_or((word, ""));
+        let has_value = BOO_OPTIONS.contains(&flag);
+        let was_value = std::mem::replace(&mut is_value, has_value && attached.is_empty());
+        !(was_value || has_value || BOO_SWITCHES.contains(&flag))
+    });
+}
+
+/// Whether the next word is no value of this flag, as after `--iter=3`, `-t0` or `--verbose`.
+pub(super) fn stands_alone(flag: &[u8]) -> bool {
+    flag.contains(&b'=')
+        || (flag.len() > 2 && !flag.starts_with(b"--"))
+        || BOO_SWITCHES.iter().any(|it| it.as_bytes() == flag)
 }
 
 fn split(text: &str, quoting: Quoting) -> Option<Vec<Cow<'_, str>>> {
@@ -147,12 +191,8 @@ fn split(text: &str, quoting: Quoting) -> Option<Vec<Cow<'_, str>>> {
                 .split('\t')
                 .map(str::trim)
                 .filter(|cell| !cell.is_empty());
-            Some(
-                cells
-                    .take_while(|cell| !cell.starts_with('#'))
-                    .map(unquote_cell)
-                    .collect(),
-            )
+            let cells = cells.take_while(|cell| !cell.starts_with('#') || is_error_cell(cell));
+            Some(cells.map(unquote_cell).collect())
         }
         _ if is_plain() => {
             let mut words = Vec::with_capacity(USUAL_WORDS);
@@ -165,6 +205,13 @@ fn split(text: &str, quoting: Quoting) -> Option<Vec<Cow<'_, str>>> {
         Quoting::Wrapped => as_shell(&text.replace("\"\"", "\"").replace("\\\"", "\"")),
         Quoting::Shell | Quoting::Tabs => as_shell(text),
     }
+}
+
+/// Whether a cell is a spreadsheet's `#N/A`, `#REF!` or the like, or a number too wide to show.
+fn is_error_cell(cell: &str) -> bool {
+    let is_shouted =
+        cell.ends_with(['!', '?']) && !cell.contains(|it: char| it == ' ' || it.is_lowercase());
+    cell == "#N/A" || is_shouted || (cell.len() > 2 && cell.bytes().all(|byte| byte == b'#'))
 }
 
 /// A spreadsheet may put a cell in double quotes.

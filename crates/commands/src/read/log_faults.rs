@@ -23,16 +23,6 @@ pub(super) fn is_echo(line: &[u8]) -> bool {
     line.starts_with(b"rnn") && memchr::memmem::find(line, b" -t 1 -w 1").is_some()
 }
 
-/// Whether a logged command stops before its pass, which MIOpen writes after the whole shape.
-pub(super) fn lacks_its_pass(command: &[u8]) -> bool {
-    [("conv", " -F "), ("bnorm", " --forw ")]
-        .iter()
-        .any(|(op, flag)| {
-            command.starts_with(op.as_bytes())
-                && memchr::memmem::find(command, flag.as_bytes()).is_none()
-        })
-}
-
 /// For a transposed convolution the log's `-k` counts one group's channels, the driver's all.
 fn count_channels_of_all_groups(words: &mut [Cow<str>]) -> Option<()> {
     value(words, "-m").filter(|mode| *mode == "trans")?;

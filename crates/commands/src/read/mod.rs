@@ -1,5 +1,6 @@
 //! Lists and logs, read as a stream of lines.
 
+mod endings;
 mod frame;
 mod line;
 mod log_faults;
@@ -7,6 +8,7 @@ mod memo;
 mod scan;
 mod source;
 mod tally;
+mod wrapped;
 
 use std::ops::ControlFlow;
 
@@ -19,12 +21,13 @@ pub(crate) use log_faults::DROPOUT_RANK;
 use self::frame::Framer;
 use crate::{Dialect, ReadError, Registry};
 
-/// Finds the commands in lists, `MIOPEN_ENABLE_LOGGING_CMD` logs and `uniq -c` output.
+/// Finds the commands in lists, in the logs of MIOpen, rocBLAS and hipBLASLt, and in `uniq -c` output.
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
     /// The ops to keep.
     pub registry: Registry,
-    /// The dialect of every line. Without it, a line is MIOpen's if it names `MIOpenDriver`.
+    /// The dialect of every line that names no BLAS client. Without it, a line is MIOpen's if it
+    /// names `MIOpenDriver`.
     pub dialect: Option<Dialect>,
 }
 

@@ -4,12 +4,13 @@ use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
+use super::endings::{lacks_its_pass, lacks_last_flag};
 use super::frame::Framer;
 use super::line::Form;
-use super::log_faults::lacks_its_pass;
 use super::source::BLOCK_BYTES;
+use super::wrapped::Lookahead;
 use super::{Line, Skip};
-use crate::{MAX_LINE_BYTES, ReadError};
+use crate::{MAX_LINE_BYTES, Problem, ReadError};
 
 pub(super) enum Fault {
     Io(io::Error),
@@ -40,6 +41,7 @@ pub(super) fn scan(
         count: 0,
         first: 0,
         held: Vec::new(),
+        lookahead: Lookahead::default(),
     };
     let mut buffer = vec![0; BLOCK_BYTES];
     let mut unfinished = 0;
@@ -52,7 +54,7 @@ pub(super) fn scan(
             Ok(0) => break,
             Ok(count) => unfinished + count,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-            Err(error) => return Err(Fault::Io(error)),
+            Err(error) => return lines.fail(Fault::Io(error)),
         };
         blank_no_break_spaces(&mut buffer[unfinished.saturating_sub(1)..filled]);
         if lines.count == 0 && filled <= BLOCK_BYTES {
@@ -72,7 +74,8 @@ pub(super) fn scan(
         buffer.copy_within(start..filled, 0);
         unfinished = filled - start;
         if unfinished + lines.held.len() > MAX_LINE_BYTES {
-            return Err(Fault::LongLine(lines.count + 1));
+            let number = lines.count + 1;
+            return lines.fail(Fault::LongLine(number));
         }
     }
     let _ = lines.finish(&buffer[..unfinished]);
@@ -96,6 +99,7 @@ struct Joiner<'r, V> {
     first: u64,
     /// The lines so far of a continued line with their last backslash.
     held: Vec<u8>,
+    lookahead: Lookahead,
 }
 
 impl<V: FnMut(Line) -> ControlFlow<()>> Joiner<'_, V> {
@@ -103,14 +107,13 @@ impl<V: FnMut(Line) -> ControlFlow<()>> Joiner<'_, V> {
         self.count += 1;
         let text = text.trim_ascii_end();
         // A spinner's backslash must not swallow the call that is logged next.
-        if !self.held.is_empty() && self.framer.is_logged(text) {
+        if !self.held.is_empty() && self.framer.is_a_logged_call(text) {
             self.release()?;
         }
         let continues = self.framer.continues(text);
         if self.held.pop().is_none() {
             if !continues {
-                let line = self.framer.line(self.count, text);
-                return line.map_or(ControlFlow::Continue(()), &mut self.visit);
+                return self.hand_on(self.count, text);
             }
             self.first = self.count;
         }
@@ -124,25 +127,48 @@ impl<V: FnMut(Line) -> ControlFlow<()>> Joiner<'_, V> {
 
     /// Takes what follows the last line end. A full disk or `head -c` can leave half a call there.
     fn finish(&mut self, rest: &[u8]) -> ControlFlow<()> {
-        if !rest.is_empty() {
-            let last = self.framer.line(self.count + 1, rest.trim_ascii_end());
-            if let Some(last) =
-                last.filter(|last| self.framer.is_logged(rest) && lacks_its_pass(last.text))
-            {
-                self.release()?;
-                self.count += 1;
-                let form = Form::LeftOut(Skip::CutOff);
-                return (self.visit)(Line { form, ..last });
-            }
+        let last = self.framer.line(self.count + 1, rest.trim_ascii_end());
+        if let Some(last) = last.filter(|last| self.is_cut_off(last)) {
+            self.release()?;
+            self.lookahead.release(&mut self.visit)?;
+            self.count += 1;
+            let form = Form::LeftOut(Skip::CutOff);
+            return (self.visit)(Line { form, ..last });
+        } else if !rest.is_empty() {
             self.push(rest)?;
         }
-        self.release()
+        self.release()?;
+        self.lookahead.release(&mut self.visit)
+    }
+
+    fn is_cut_off(&self, last: &Line) -> bool {
+        match last.form {
+            Form::Command(syntax) if syntax.dialect.is_blas() => {
+                self.framer.is_log
+                    && last.command().map_or(true, |it| {
+                        lacks_last_flag(&it) || Problem::parse(&it).is_err()
+                    })
+            }
+            Form::Command(syntax) => syntax.logged && lacks_its_pass(last.text),
+            Form::Cut => true,
+            Form::LeftOut(_) => false,
+        }
+    }
+
+    fn fail(mut self, fault: Fault) -> Result<u64, Fault> {
+        let _ = self.lookahead.release(&mut self.visit);
+        Err(fault)
     }
 
     fn release(&mut self) -> ControlFlow<()> {
-        let line = self.framer.line(self.first, self.held.trim_ascii_end());
-        let flow = line.map_or(ControlFlow::Continue(()), &mut self.visit);
-        self.held.clear();
-        flow
+        let held = std::mem::take(&mut self.held);
+        self.hand_on(self.first, held.trim_ascii_end())
+    }
+
+    fn hand_on(&mut self, number: u64, text: &[u8]) -> ControlFlow<()> {
+        match self.framer.line(number, text) {
+            Some(line) => self.lookahead.push(line, text, &mut self.visit),
+            None => ControlFlow::Continue(()),
+        }
     }
 }

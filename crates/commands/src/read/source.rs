@@ -8,6 +8,7 @@ use std::{mem, thread};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::wrapped::are_arguments;
 use crate::{MAX_LINE_BYTES, ReadError};
 
 /// Small enough to stay in a core's cache between the read and the search.
@@ -163,21 +164,23 @@ fn is_utf8(mut file: &File) -> io::Result<bool> {
     Ok(Encoding::for_bom(&mark).is_none_or(|(encoding, _)| encoding == UTF_8))
 }
 
-/// The end of the first whole line after `from` that does not depend on the next, if one is near.
+/// The start of the first line after `from` that is no part of the one before, if one is near.
 fn next_cut(mut file: &File, from: u64) -> io::Result<Option<u64>> {
     file.seek(SeekFrom::Start(from))?;
     let mut near = BufReader::new(file.take(MAX_LINE_BYTES as u64));
     let mut position = from + near.skip_until(b'\n')? as u64;
-    let mut line = Vec::new();
+    let (mut line, mut is_continued) = (Vec::new(), true);
     loop {
         line.clear();
-        position += near.read_until(b'\n', &mut line)? as u64;
+        let length = near.read_until(b'\n', &mut line)?;
         if !line.ends_with(b"\n") {
             return Ok(None);
         }
-        let last = line.trim_ascii_end().last();
-        if last.is_some_and(|&last| last != b'\\') {
+        let text = line.trim_ascii();
+        if !is_continued && !text.iter().all(u8::is_ascii_digit) && !are_arguments(text, 2) {
             return Ok(Some(position));
         }
+        is_continued = text.last().is_none_or(|&last| last == b'\\');
+        position += length as u64;
     }
 }

@@ -1,9 +1,11 @@
 //! Driver commands, through the public interface.
 
+mod blas;
 mod problems;
 mod properties;
 mod reading;
 mod rewriting;
+mod wrapped;
 
 use std::ops::ControlFlow;
 

@@ -13,7 +13,7 @@ const COMMAND: &str = "(MIOpenDriver )?(\
     |bnorm(bfp16|fp16fp32)?( -[ncHWD] [1-3]| -[mFbsrf] [012]| -L NHWC){0,6}\
     |layernorm( -X 2x3x4x5(,NHWC)?| -[om] [0-3]| -F (1|2|14)| -e 0[.]5| --input-permutation 1 0 3 2){0,4})";
 
-const FRAGMENTS: &str = "(conv|gemm|bnorm|layernorm|MIOpenDriver|miopenX:|Command \\[x\\]|-[a-zA-Z_-]\
+const FRAGMENTS: &str = "(conv|gemm|bnorm|layernorm|MIOpenDriver|miopenX:|rocblas-bench -f |hipblaslt-bench -|-grouped_gemm|Command \\[x\\]|-[a-zA-Z_-]\
     |[0-9]{1,20}|[ \t\r\n\"'\\\\#=,é\\x00]| | ){0,16}";
 
 proptest! {
@@ -45,7 +45,7 @@ proptest! {
         let visit = |line: Line| {
             numbers.push(line.number);
             if let Ok(command) = line.command() {
-                let _ = [Dialect::Boo, Dialect::Miopen].map(|driver| command.rewrite(driver));
+                let _ = [Dialect::Boo, Dialect::Miopen, command.dialect].map(|driver| command.rewrite(driver));
             }
             ControlFlow::Continue(())
         };

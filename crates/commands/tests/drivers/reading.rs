@@ -54,8 +54,8 @@ fn every_prefix_of_a_log_line_is_one_call() {
         "MIOpenDriver:",
     ] {
         assert_eq!(
-            read(format!("{prefix} conv -n 1\n")),
-            ["1: 1x Miopen conv|-n|1"],
+            read(format!("{prefix} conv -F 1\n")),
+            ["1: 1x Miopen conv|-F|1"],
             "{prefix}"
         );
     }
@@ -116,19 +116,18 @@ fn what_is_no_call_is_left_out_with_its_reason() {
 
 #[test]
 fn counts_of_log_lines_are_not_thread_ids() {
-    let text =
-        format!("2000000 {LOGGED} conv\n     40 {LOGGED} gemm\n      3 4101 {LOGGED} pool\n");
+    let text = format!("2000000 {LOGGED} sum\n     40 {LOGGED} gemm\n      3 4101 {LOGGED} pool\n");
     assert_eq!(
         read(text),
         [
-            "1: 2000000x Miopen conv",
+            "1: 2000000x Miopen sum",
             "2: 40x Miopen gemm",
             "3: 3x Miopen pool"
         ]
     );
     assert_eq!(
-        read(format!("2000000 {LOGGED} conv\n")),
-        ["1: 1x Miopen conv"]
+        read(format!("2000000 {LOGGED} sum\n")),
+        ["1: 1x Miopen sum"]
     );
 }
 
@@ -226,10 +225,13 @@ fn a_relative_file_is_looked_for_in_the_callers_folders() {
 fn faults_of_miopens_logger_are_corrected() {
     for (logged, meant) in [
         (
-            "conv -c 8 -k 3 -m trans -g 4",
-            "conv -c 8 -k 12 -m trans -g 4",
+            "conv -c 8 -k 3 -m trans -g 4 -F 1",
+            "conv -c 8 -k 12 -m trans -g 4 -F 1",
         ),
-        ("conv -c 8 -k 4 -m conv -g 4", "conv -c 8 -k 4 -m conv -g 4"),
+        (
+            "conv -c 8 -k 4 -m conv -g 4 -F 1",
+            "conv -c 8 -k 4 -m conv -g 4 -F 1",
+        ),
         ("bnorm --forw 0 -b 1 -r 1", "bnorm --forw 0 -b 1 -s 1"),
         ("bnorm --forw 2 -b 0 -s 1", "bnorm --forw 2 -b 0 -r 1"),
         ("bnorm --forw 0 -b 1 -s 1", "bnorm --forw 0 -b 1 -s 1"),
@@ -313,7 +315,7 @@ fn a_tally_agrees_with_reading_each_line() {
     let record = |n| match n % 4 {
         0 => format!("gemm \\\r\n{padding}-m {n}\r\n"),
         1 => format!("step {n}\nrnn{padding}-t 1 -w 1\n{LOGGED} rnn{padding}-t 1 -w 1\n"),
-        _ => format!("{n} {LOGGED} conv{padding}-n {}\n", n % 7 + n / 20_000),
+        _ => format!("{n} {LOGGED} conv{padding}-F 1 -n {}\n", n % 7 + n / 20_000),
     };
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, (0..48_000).map(record).collect::<String>()).unwrap();
@@ -366,4 +368,26 @@ fn a_list_is_visited_before_its_pipe_has_ended() {
         ControlFlow::Continue(())
     });
     assert_eq!((visited, ended.is_err()), (100, true));
+}
+
+#[test]
+fn a_spreadsheets_error_is_no_comment() {
+    for cell in ["#N/A", "#REF!", "#NAME?", "#DIV/0!", "#####"] {
+        let row = format!("conv\t-n\t16\t{cell}\t8\n");
+        let lines = read_with(&Reader::default(), Source::new("a.tsv", row.as_bytes()));
+        assert_eq!(
+            lines,
+            [format!("1: 1x a cell holds a spreadsheet's error, {cell}")]
+        );
+    }
+}
+
+#[test]
+fn boos_own_flags_are_no_part_of_a_pasted_command() {
+    for pasted in [
+        "iree-boo-driver conv -n 3 --verbose",
+        "iree-boo-driver --verbose --backend torch conv --csv=a.csv -n 3 --gpu-id -1",
+    ] {
+        assert_eq!(command(pasted).to_string(), "conv -n 3");
+    }
 }

@@ -14,18 +14,27 @@ use benchforge_timing_args::Policy;
 
 use super::boo::saved::NOTHING_RECORDED;
 use super::output::GPU_TIME;
-use super::{Entry, Workload, boo, miopen, names};
+use super::{Entry, Workload, boo, clients, miopen, names};
 
 /// The iterations of a trial. MIOpenDriver leaves the first, which is slow, out of its mean.
 const FEWEST_TRIAL_ITERATIONS: u32 = 2;
 const MOST_TRIAL_ITERATIONS: u32 = 10;
+
+const NAMES: [(&str, Dialect); 4] = [
+    ("boo", Dialect::Boo),
+    ("miopen", Dialect::Miopen),
+    ("rocblas", Dialect::Rocblas),
+    ("hipblaslt", Dialect::Hipblaslt),
+];
 
 /// Times each problem of a workload with one or more builds of a driver.
 ///
 /// The warm-up round is the trial from which each case's iterations follow.
 #[derive(Debug)]
 pub struct Drivers {
-    dialect: Dialect,
+    /// Each kind of driver, with its builds.
+    drivers: Vec<(Dialect, Vec<Variant>)>,
+    /// For each build, all of its drivers together.
     variants: Vec<Variant>,
     cases: Vec<(Entry, u64)>,
     batch_size: NonZeroUsize,
@@ -41,11 +50,11 @@ pub fn guess_dialect(command: &[String]) -> Option<Dialect> {
         .filter_map(|word| word.rsplit('/').next())
         .find_map(|file| {
             let file = file.to_ascii_lowercase();
-            match (file.contains("boo"), file.contains("miopen")) {
-                (true, false) => Some(Dialect::Boo),
-                (false, true) => Some(Dialect::Miopen),
-                _ => None,
-            }
+            let mut named = NAMES.iter().filter(|(name, _)| file.contains(name));
+            named
+                .next()
+                .filter(|_| named.next().is_none())
+                .map(|&(_, dialect)| dialect)
         })
 }
 
@@ -74,19 +83,55 @@ impl Drivers {
         variants: Vec<Variant>,
         batch_size: NonZeroUsize,
     ) -> Option<Self> {
-        let cases = workload.ranked();
+        let dialect = workload.dialects().next()?;
+        Self::several(workload, vec![(dialect, variants)], batch_size)
+    }
+
+    /// As [`Self::new`], with a driver for each library of a mixed log.
+    ///
+    /// It gives nothing if a command has no driver, or the drivers differ in their number of builds.
+    /// With several builds, a BLAS command loses its solution index, which only one build knows.
+    pub fn several(
+        mut workload: Workload,
+        drivers: Vec<(Dialect, Vec<Variant>)>,
+        batch_size: NonZeroUsize,
+    ) -> Option<Self> {
+        let mut variants = drivers.first()?.1.clone();
+        let has_driver = |dialect| drivers.iter().any(|(kind, _)| *kind == dialect);
+        if workload.is_empty()
+            || !workload.dialects().all(has_driver)
+            || drivers
+                .iter()
+                .any(|(_, builds)| builds.len() != variants.len())
+        {
+            return None;
+        }
+        for (_, builds) in &drivers[1..] {
+            for (all, build) in variants.iter_mut().zip(builds) {
+                all.command.push(";".into());
+                all.command.extend_from_slice(&build.command);
+                all.programs.extend_from_slice(&build.programs);
+            }
+        }
+        if variants.len() > 1 {
+            workload.drop_solution_indexes();
+        }
         Some(Self {
-            dialect: cases.first()?.0.command.dialect,
+            drivers,
             variants,
-            cases,
+            cases: workload.ranked(),
             batch_size,
             lengthened: Mutex::default(),
         })
     }
 
-    /// The driver that the commands are for.
+    /// The driver that the most-called command is for.
     pub fn dialect(&self) -> Dialect {
-        self.dialect
+        self.dialect_of(0)
+    }
+
+    fn dialect_of(&self, case: usize) -> Dialect {
+        self.cases[case].0.command.dialect
     }
 
     /// Whether the sweep must have a warm-up round.
@@ -122,9 +167,10 @@ impl Drivers {
 
 impl Harness for Drivers {
     fn name(&self) -> &str {
-        match self.dialect {
-            Dialect::Boo => "boo",
-            Dialect::Miopen => "miopen",
+        match self.drivers[..] {
+            [(Dialect::Boo, _)] => "boo",
+            [(Dialect::Miopen, _)] => "miopen",
+            _ => crate::blas::TOOL.name,
         }
     }
 
@@ -159,14 +205,19 @@ impl Harness for Drivers {
                 policy.min_time
             );
             include(format!("{calls} {timing} {}", entry.reporting.join(" ")).as_bytes());
+            // Its name leaves out flags that are no part of the problem.
+            if entry.command.dialect.is_blas() {
+                include(entry.command.to_string().as_bytes());
+            }
         }
     }
 
     fn job_len(&self, cases: &[usize]) -> usize {
-        match self.dialect {
-            Dialect::Boo => cases.len().min(self.batch_size.get()),
-            Dialect::Miopen => 1,
-        }
+        let batch = cases.iter().take(self.batch_size.get());
+        batch
+            .take_while(|&&case| self.dialect_of(case) == Dialect::Boo)
+            .count()
+            .max(1)
     }
 
     fn will_avoid(&self, case: usize, variant: usize, failure: &Failure) -> bool {
@@ -174,22 +225,25 @@ impl Harness for Drivers {
     }
 
     fn command(&self, job: &Job) -> io::Result<exec::Command> {
-        let mut process = exec::Command::new(&self.variants[job.variant].command);
-        let commands = self.invocations(job);
-        match self.dialect {
+        let dialect = self.dialect_of(job.cases[0]);
+        let driver = self.drivers.iter().find(|(kind, _)| *kind == dialect);
+        let (_, builds) = driver.expect("each command has its driver");
+        let mut process = exec::Command::new(&builds[job.variant].command);
+        let mut commands = self.invocations(job);
+        match dialect {
             Dialect::Boo => boo::prepare(&mut process, &commands, job.scratch()?)?,
             Dialect::Miopen => miopen::prepare(&mut process, &commands[0]),
+            _ => clients::prepare(&mut process, commands.remove(0)),
         }
         Ok(process)
     }
 
     fn read(&self, job: &Job, process: &exec::Outcome) -> Vec<Option<Reading>> {
-        let mut readings = match self.dialect {
+        let is_timed = self.cases[job.cases[0]].0.policy.is_timed();
+        let mut readings = match self.dialect_of(job.cases[0]) {
             Dialect::Boo => boo::read(process, &self.invocations(job), job.scratch().ok()),
-            Dialect::Miopen => vec![miopen::read(
-                process,
-                self.cases[job.cases[0]].0.policy.is_timed(),
-            )],
+            Dialect::Miopen => vec![miopen::read(process, is_timed)],
+            _ => vec![clients::read(process, is_timed)],
         };
         for (&case, reading) in job.cases.iter().zip(&mut readings) {
             if let Some(Reading { outcome, .. }) = reading

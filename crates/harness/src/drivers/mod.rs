@@ -1,9 +1,10 @@
-//! Commands for MIOpenDriver and for IREE Turbine's BOO driver.
+//! Commands for MIOpenDriver, IREE Turbine's BOO driver, `rocblas-bench` and `hipblaslt-bench`.
 //!
 //! An [`Interpreter`] turns lines into entries, a [`Workload`] counts the distinct problems among
 //! them, and [`Drivers`] has a sweep time each.
 
 pub mod boo;
+mod clients;
 mod harness;
 pub mod miopen;
 mod names;

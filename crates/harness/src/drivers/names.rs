@@ -1,6 +1,6 @@
 //! The names and descriptions of problems, which a run and saved output share.
 
-use benchforge_commands::{Command, Dialect, Problem};
+use benchforge_commands::{Command, Dialect, Problem, is_flag};
 use benchforge_results::{Description, Outcome, Results, Shape};
 use benchforge_timing_args::Flags;
 
@@ -14,7 +14,9 @@ pub(super) fn case_name(command: &Command, problem: &Problem) -> String {
         command.dialect = Dialect::Boo;
         Problem::parse(&command)
     };
-    if command.dialect == Dialect::Miopen && as_boo().is_ok_and(|read| read != *problem) {
+    if let Problem::Blas(blas) = problem {
+        blas.name.to_string()
+    } else if command.dialect == Dialect::Miopen && as_boo().is_ok_and(|read| read != *problem) {
         format!("{MIOPEN_MARK}{command}")
     } else {
         command.to_string()
@@ -43,10 +45,16 @@ pub(super) fn cases_of(command: &Command) -> Vec<(String, Problem)> {
 
 /// The op is the family, and the flags are the parameters.
 pub(super) fn description(command: &Command, problem: &Problem) -> Description {
+    let command = match problem {
+        Problem::Blas(blas) => &blas.name,
+        _ => command,
+    };
     let arguments = command.arguments();
-    let flags = arguments.chunks_exact(2);
-    let parameters =
-        flags.filter_map(|it| Some((it[0].strip_prefix('-')?.trim_start_matches('-'), it[1])));
+    // A switch has no value, and so is no parameter.
+    let flags = arguments
+        .windows(2)
+        .filter(|it| is_flag(it[0]) && !is_flag(it[1]));
+    let parameters = flags.map(|it| (it[0].trim_start_matches('-'), it[1]));
     let cost = problem.cost();
     Description {
         family: command.op().into(),

@@ -8,6 +8,8 @@ use indexmap::IndexMap;
 use indexmap::map::{MutableEntryKey, MutableKeys};
 use rustc_hash::FxBuildHasher;
 
+use super::clients;
+
 /// Why a line gives no command.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -15,6 +17,9 @@ pub enum LineError {
     /// It is malformed, or the driver cannot run it.
     #[error(transparent)]
     Command(#[from] CommandError),
+    /// It is for a kind of driver that the target lacks.
+    #[error("no driver is given for the commands of {0}")]
+    NoDriver(Dialect),
     /// Its timing flags are wrong.
     #[error(transparent)]
     Timing(#[from] benchforge_timing_args::Error),
@@ -44,6 +49,13 @@ impl Entry {
             command.flag(flag, value);
         };
         match (self.command.dialect, self.policy.is_timed()) {
+            // The clients always time.
+            (client, _) if client.is_blas() => {
+                iterations
+                    .into_iter()
+                    .for_each(|count| add("--iters", count));
+                return command;
+            }
             (Dialect::Boo, true) => {}
             // MIOpen's RNN ops have no `-t`, and print their GPU time beside the wall time.
             (Dialect::Miopen, is_timed) if self.command.op().starts_with("rnn") => {
@@ -75,6 +87,38 @@ pub enum Target {
     Driver(Dialect),
     /// The one whose dialect the first command has.
     FirstDialect,
+    /// One for each library of a mixed log.
+    Several {
+        /// BOO or MIOpenDriver, for the commands of either.
+        ops: Option<Dialect>,
+        /// Whether there is a `rocblas-bench`.
+        rocblas: bool,
+        /// Whether there is a `hipblaslt-bench`.
+        hipblaslt: bool,
+    },
+}
+
+impl Target {
+    /// The driver for a command of this dialect, unless commands stay as they are.
+    fn driver_for(self, dialect: Dialect) -> Result<Option<Dialect>, LineError> {
+        let driver = match self {
+            Self::AsWritten | Self::FirstDialect => return Ok(None),
+            Self::Driver(driver) if driver.is_blas() || dialect.is_blas() => {
+                (driver == dialect).then_some(driver)
+            }
+            Self::Driver(driver) => Some(driver),
+            Self::Several {
+                ops,
+                rocblas,
+                hipblaslt,
+            } => match dialect {
+                Dialect::Rocblas => rocblas.then_some(dialect),
+                Dialect::Hipblaslt => hipblaslt.then_some(dialect),
+                _ => ops,
+            },
+        };
+        driver.map(Some).ok_or(LineError::NoDriver(dialect))
+    }
 }
 
 /// How lines become entries.
@@ -84,32 +128,35 @@ pub struct Interpreter {
     pub timing: Flags,
     /// The driver to rewrite commands for.
     pub target: Target,
-    /// Whether to forget the solver that a convolution forces.
+    /// Whether to forget the solver that a convolution or a GEMM forces.
     pub any_solver: bool,
 }
 
 impl Interpreter {
     /// The entry for `line`, or one for each of its passes if it is rewritten.
     pub fn entries(&mut self, line: &Line) -> Result<Vec<Entry>, LineError> {
-        let written = line.command()?;
-        let (flags, mut words) = Flags::lift(written.words())?;
-        let policy = flags.then(self.timing).policy();
-        if self.any_solver && written.op().starts_with("conv") {
-            let mut follows_flag = false;
-            words.retain(|word| {
-                let is_flag = matches!(*word, "-S" | "--solution");
-                !(std::mem::replace(&mut follows_flag, is_flag) || is_flag)
-            });
+        let mut written = line.command()?;
+        if written.dialect.is_blas() {
+            written = clients::with_common_timing(&written);
         }
+        if self.any_solver && written.dialect.is_blas() {
+            clients::drop_solution_index(&mut written);
+        } else if self.any_solver && written.op().starts_with("conv") {
+            written.remove_flags(|flag, _| matches!(flag, "-S" | "--solution"));
+        }
+        let (flags, words) = Flags::lift(written.words())?;
+        let policy = flags.then(self.timing).policy();
         let lifted =
             (words.len() < written.words().len()).then(|| Command::new(written.dialect, &words));
         let command = lifted.unwrap_or(written);
         if self.target == Target::FirstDialect {
             self.target = Target::Driver(command.dialect);
         }
-        let Target::Driver(driver) = self.target else {
+        let Some(driver) = self.target.driver_for(command.dialect)? else {
             let (problem, doubt) = match Problem::parse(&command) {
                 Ok(problem) => (problem, None),
+                // Flags that a client may have gained since are no fault, so this is one.
+                Err(fault) if command.dialect.is_blas() => return Err(fault.into()),
                 Err(doubt) => (Problem::other(&command), Some(doubt)),
             };
             return Ok(vec![Entry {
@@ -169,12 +216,33 @@ impl Workload {
         *total = total.saturating_add(calls);
     }
 
-    /// Has MIOpenDriver skip the check of its results, which can take far longer than the timing.
+    /// Has the drivers skip the check of their results, which can take far longer than the timing.
     pub fn skip_verification(&mut self) {
-        let entries = self.0.iter_mut2().map(|(ByProblem(entry), _)| entry);
-        for entry in entries.filter(|entry| entry.command.dialect == Dialect::Miopen) {
-            entry.reporting.extend(["-V", "0"].map(String::from));
+        for entry in self.entries() {
+            match entry.command.dialect {
+                Dialect::Boo => {}
+                Dialect::Miopen => entry.reporting.extend(["-V", "0"].map(String::from)),
+                _ => (entry.command)
+                    .remove_flags(|flag, _| matches!(flag, "-v" | "--verify" | "--test")),
+            }
         }
+    }
+
+    /// Has each build of a BLAS library choose its own kernels, as it would for the application.
+    pub(super) fn drop_solution_indexes(&mut self) {
+        let blas = self
+            .entries()
+            .filter(|entry| entry.command.dialect.is_blas());
+        blas.for_each(|entry| clients::drop_solution_index(&mut entry.command));
+    }
+
+    /// The dialect of each problem.
+    pub(super) fn dialects(&self) -> impl Iterator<Item = Dialect> {
+        self.0.keys().map(|ByProblem(entry)| entry.command.dialect)
+    }
+
+    fn entries(&mut self) -> impl Iterator<Item = &mut Entry> {
+        self.0.iter_mut2().map(|(ByProblem(entry), _)| entry)
     }
 
     /// How many distinct problems there are.

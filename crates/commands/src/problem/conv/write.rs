@@ -159,7 +159,7 @@ impl Conv {
                     ),
                 ],
             ),
-            Dialect::Miopen => refuse_if(
+            _ => refuse_if(
                 driver,
                 [
                     (

@@ -1,0 +1,158 @@
+//! The clients' tables: a header, and a row for each problem or for each solution of one.
+
+use benchforge_results::{Direction, Metric, Outcome, Value};
+
+pub(super) const TIME: &str = "us";
+/// How the columns begin that describe a run and not its problem. They follow the problem's.
+const RUN_COLUMNS: [&str; 12] = [
+    "splitK",
+    "wgm",
+    "total_gran",
+    "num_cu",
+    "lowest",
+    "avg_",
+    "avg-",
+    "median_",
+    "median-",
+    "efficiency",
+    "cold_iters",
+    "hot_iters",
+];
+
+/// Why a table cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[error("a table of {columns} columns is followed by a row of {found}")]
+pub(crate) struct Fault {
+    /// The header's line, counted from 1.
+    pub line: usize,
+    columns: usize,
+    found: usize,
+}
+
+/// The result of one problem.
+pub(crate) struct Row<'a> {
+    /// Each with the name of its column.
+    cells: Vec<(&'a str, &'a str)>,
+    /// Whether it, or a solution that it won against, failed the client's check.
+    is_wrong: bool,
+}
+
+impl<'a> Row<'a> {
+    fn new(header: &'a str, row: &'a str) -> Self {
+        let cells: Vec<_> = cells(header).zip(cells(row)).collect();
+        // The clients exit 0 all the same, and take a norm that is no number for a small one.
+        let is_wrong = cells.iter().any(|&(column, cell)| {
+            cell == "failed"
+                || (column.starts_with("norm_error") && !cell.parse().is_ok_and(f64::is_finite))
+        });
+        Self { cells, is_wrong }
+    }
+
+    pub fn problem(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let is_of_run = |column: &str| {
+            metric(column).is_some() || RUN_COLUMNS.iter().any(|it| column.starts_with(it))
+        };
+        (self.cells.iter().copied()).take_while(move |(column, _)| !is_of_run(column))
+    }
+
+    /// The time of one call.
+    pub fn seconds(&self) -> Result<f64, String> {
+        if self.is_wrong {
+            return Err("verification failed".into());
+        }
+        // Old versions of rocblas-bench have a second `us`, for the CPU's reference.
+        let time = self.cells.iter().find(|(column, _)| *column == TIME);
+        let (_, cell) = time.ok_or("the table has no column `us`")?;
+        let time = cell
+            .parse()
+            .ok()
+            .filter(|time: &f64| time.is_finite() && *time > 0.0);
+        Ok(time.ok_or_else(|| format!("`{cell:.40}` under {TIME} is not a time"))? / 1e6)
+    }
+
+    /// The time, and the rates that follow from it and so get no verdict.
+    pub fn outcome(&self) -> Outcome {
+        let mut values: Vec<Value> = Vec::new();
+        for &(column, cell) in &self.cells {
+            let is_first = values.iter().all(|value| value.metric.name != column);
+            let figure = cell
+                .parse()
+                .ok()
+                .filter(|it: &f64| is_first && it.is_finite());
+            if let Some(((unit, direction), figure)) = metric(column).zip(figure) {
+                let metric = if column == TIME {
+                    Metric::gated
+                } else {
+                    Metric::informative
+                };
+                values.push(Value::new(&metric(column, unit, direction), figure));
+            }
+        }
+        (self.seconds()).map_or_else(Outcome::failed, |_| Outcome::Measured(values))
+    }
+}
+
+pub(super) fn metric(column: &str) -> Option<(&'static str, Direction)> {
+    match column {
+        TIME => Some((TIME, Direction::Lower)),
+        "rocblas-Gflops" | "hipblaslt-Gflops" => Some(("GFLOP/s", Direction::Higher)),
+        "rocblas-GB/s" | "hipblaslt-GB/s" => Some(("GB/s", Direction::Higher)),
+        _ => None,
+    }
+}
+
+pub(super) fn is_header(line: &str) -> bool {
+    let is_rate = |cell| cell != TIME && metric(cell).is_some();
+    (line.contains("rocblas-") || line.contains("hipblaslt-")) && cells(line).any(is_rate)
+}
+
+/// The rows of all tables. Of a problem's solutions, only the winner is kept.
+pub(crate) fn rows(output: &str) -> Result<Vec<Row<'_>>, Fault> {
+    let lines = output.lines().zip(1..);
+    let mut lines = lines.filter(|(line, _)| !line.trim().is_empty()).peekable();
+    let mut rows = Vec::<Row>::new();
+    // The rows before `settled` are no rivals of a later winner.
+    let (mut settled, mut is_winner) = (0, false);
+    while let Some((header, line)) = lines.next() {
+        if !is_header(header) {
+            is_winner |= header.trim() == "Winner:";
+            continue;
+        }
+        // hipblaslt-bench numbers its solutions: `[0]:transA,...`.
+        let header = header
+            .split_once("]:")
+            .map_or(header, |(_, columns)| columns);
+        let (first, _) = lines.next().unwrap_or_default();
+        let (columns, found) = (cells(header).count(), cells(first).count());
+        if found != columns {
+            return Err(Fault {
+                line,
+                columns,
+                found,
+            });
+        }
+        let mut row = Row::new(header, first);
+        if std::mem::take(&mut is_winner) {
+            while rows.len() > settled
+                && let Some(rival) = rows.pop_if(|it| it.problem().eq(row.problem()))
+            {
+                row.is_wrong |= rival.is_wrong;
+            }
+            settled = rows.len() + 1;
+        }
+        rows.push(row);
+        // A wrapper script may print the header only once.
+        let is_row = |&(line, _): &(&str, _)| cells(line).count() == columns && !is_header(line);
+        while let Some((row, _)) = lines.next_if(is_row) {
+            rows.push(Row::new(header, row));
+        }
+    }
+    Ok(rows)
+}
+
+fn cells(line: &str) -> impl Iterator<Item = &str> {
+    line.trim_end()
+        .trim_end_matches(',')
+        .split(',')
+        .map(str::trim)
+}
