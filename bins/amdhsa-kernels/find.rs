@@ -7,7 +7,7 @@ use benchforge::{Exit, output};
 use benchforge_amdhsa::Index;
 use benchforge_report::printable;
 
-use crate::input::{InputFlags, LaunchFlags};
+use crate::input::InputFlags;
 
 /// Print the assembly file that defines a kernel, or exit 3 if none does
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ Examples:
   amdhsa-kernels find --ext s --recursive --target gfx90a kernels my_kernel";
 
 pub fn run(args: Args) -> Result<Exit> {
-    let options = args.input.options(LaunchFlags::default());
+    let options = args.input.quick_options();
     let for_target = options
         .target
         .as_ref()

@@ -27,7 +27,7 @@ pub struct InputFlags {
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Occupancy")]
 pub struct LaunchFlags {
-    /// Assume this size, or the best of a range, instead of each kernel's largest
+    /// Assume this size, or the better end of a range, instead of each kernel's largest
     #[arg(long, value_name = "N|MIN-MAX", value_parser = sizes)]
     workgroup_size: Option<RangeInclusive<u32>>,
     /// Add this much LDS to every workgroup
@@ -56,6 +56,14 @@ fn sizes(text: &str) -> Result<RangeInclusive<u32>> {
 }
 
 impl InputFlags {
+    /// For a subcommand that shows neither the code's hash nor a launch's occupancy.
+    pub fn quick_options(self) -> Options {
+        Options {
+            skip_code: true,
+            ..self.options(LaunchFlags::default())
+        }
+    }
+
     pub fn options(self, launch: LaunchFlags) -> Options {
         Options {
             target: self.target,
@@ -65,6 +73,7 @@ impl InputFlags {
                 workgroup_size: launch.workgroup_size,
                 dynamic_lds_bytes: launch.dynamic_lds,
             },
+            skip_code: false,
         }
     }
 }
@@ -83,6 +92,9 @@ pub fn read(paths: &[PathBuf], options: &Options) -> &'static Inventory {
     for path in &inventory.other_files {
         tracing::info!("{} holds no AMD GPU code", path.display());
     }
+    for path in &inventory.cuda_files {
+        tracing::info!("{} holds CUDA code", path.display());
+    }
     if !inventory.other_files.is_empty() {
         let count = inventory.other_files.len();
         output::note(format_args!(
@@ -99,6 +111,15 @@ pub fn read(paths: &[PathBuf], options: &Options) -> &'static Inventory {
         }
     }
     Box::leak(Box::new(inventory))
+}
+
+/// What to add to a message that there is no kernel.
+pub fn only_cuda(inventory: &Inventory) -> &'static str {
+    if inventory.cuda_files.is_empty() {
+        ""
+    } else {
+        "; CUDA code is not checked"
+    }
 }
 
 /// `exit`, unless a file could not be read.

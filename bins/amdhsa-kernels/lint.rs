@@ -10,8 +10,8 @@ use benchforge::{Exit, output};
 use benchforge_amdhsa::{Finding, Form, demangle, lint};
 use benchforge_report::{Field, Records, Table, printable};
 
-use crate::input::{self, InputFlags, LaunchFlags};
-use crate::rows::{self, target_name};
+use crate::input::{self, InputFlags};
+use crate::rows::{Page, target_name};
 
 /// Find mistakes that the assembler lets through, and exit 3 if there are any
 ///
@@ -21,7 +21,7 @@ use crate::rows::{self, target_name};
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Assembly, code objects, bundles, libraries, executables, or folders
+    /// Assembly, code objects, bundles, libraries, executables, packages, or folders
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// How to print the findings
@@ -37,7 +37,7 @@ Examples:
   amdhsa-kernels lint --target gfx908 -I include --defsym ROCM_METADATA_VERSION=5 conv.s";
 
 pub fn run(args: Args) -> Result<Exit> {
-    let inventory = input::read(&args.paths, &args.input.options(LaunchFlags::default()));
+    let inventory = input::read(&args.paths, &args.input.quick_options());
     if let Some(saved) = inventory
         .units
         .iter()
@@ -50,7 +50,8 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     ensure!(
         inventory.kernels().next().is_some(),
-        "nothing was checked, as no kernel was found"
+        "nothing was checked, as no AMD GPU kernel was found{}",
+        input::only_cuda(inventory)
     );
     let findings = lint(inventory);
     match inventory
@@ -88,16 +89,21 @@ pub fn run(args: Args) -> Result<Exit> {
                 );
                 writeln!(out, "{}", printable(&line))?;
             }
-            writeln!(out, "{summary}")
+            Ok(())
         })?;
-    } else {
-        rows::print(
-            args.format,
-            &Findings(&findings),
-            || table(&findings),
-            &summary,
-        )?;
     }
+    let page = Page {
+        format: args.format,
+        summary,
+        inventory,
+        is_comment: true,
+    };
+    let tabled = if args.format == Format::Table {
+        &[][..]
+    } else {
+        &findings
+    };
+    page.print(&Findings(&findings), || table(tabled))?;
     Ok(input::unless_failed(
         inventory,
         if findings.is_empty() {

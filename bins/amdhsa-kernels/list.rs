@@ -18,13 +18,13 @@ use regex::Regex;
 use serde::Serialize;
 
 use crate::input::{self, InputFlags, LaunchFlags};
-use crate::rows::{self, figure, target_name};
+use crate::rows::{self, Page, figure, target_name};
 
 /// List every kernel's registers, LDS, scratch, spills and occupancy
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Assembly, code objects, bundles, libraries, executables, saved JSON lists, or folders
+    /// Assembly, code objects, bundles, libraries, executables, packages, saved JSON lists, or folders
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Keep kernels in whose name, stored or demangled, this is found
@@ -141,7 +141,13 @@ pub fn run(args: Args) -> Result<Exit> {
     } else {
         String::new()
     };
-    rows::print(args.format, &Kernels(&listed), || table(&listed), &summary)?;
+    let page = Page {
+        format: args.format,
+        summary,
+        inventory,
+        is_comment: false,
+    };
+    page.print(&Kernels(&listed), || table(&listed))?;
     Ok(input::unless_failed(inventory, Exit::Yes))
 }
 
@@ -205,6 +211,9 @@ const COLUMNS: &[&str] = &[
     "workgroup_size",
     "dynamic_stack",
     "unknown",
+    "code_bytes",
+    "code_hash",
+    "config",
 ];
 
 struct Kernels<'a>(&'a [Listed<'a>]);
@@ -240,6 +249,9 @@ impl Records for Kernels<'_> {
                 kernel.workgroup_size.into(),
                 kernel.dynamic_stack.into(),
                 reasons.join("; ").into(),
+                kernel.code_bytes.into(),
+                kernel.code_hash.map(|hash| hash.to_string()).into(),
+                kernel.triton.as_ref().map(ToString::to_string).into(),
             ])
         })
     }
@@ -283,7 +295,7 @@ fn table(listed: &[Listed]) -> Table {
             figure(kernel.vgpr_spills) + "/" + figure(kernel.sgpr_spills),
             figure(kernel.occupancy),
             kernel.limited_by.map_or("?", Limit::as_str).into(),
-            row.name().into(),
+            rows::with_config(row.name().into(), kernel.triton.as_ref()),
             (*kernel.file).into(),
         ];
         let style = if kernel.spills() {
@@ -296,6 +308,8 @@ fn table(listed: &[Listed]) -> Table {
     table
 }
 
+const NOT_IN_TABLE: [&str; 4] = ["workgroup_size", "wave_size", "code_bytes", "code_hash"];
+
 /// The count, the model, and why each `?` is there.
 fn summary(listed: &[Listed]) -> String {
     let mut models = BTreeSet::new();
@@ -305,7 +319,7 @@ fn summary(listed: &[Listed]) -> String {
         for (key, reason) in kernel
             .unknown
             .iter()
-            .filter(|(key, _)| *key != "workgroup_size")
+            .filter(|(key, _)| !NOT_IN_TABLE.contains(&&***key))
         {
             reasons.entry(reason).or_default().insert(key);
         }

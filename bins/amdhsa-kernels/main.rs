@@ -1,5 +1,6 @@
 //! `amdhsa-kernels`: the registers, spills and occupancy of AMD GPU kernels.
 
+mod changes;
 mod diff;
 mod find;
 mod input;

@@ -10,14 +10,14 @@ use benchforge::verdict::Format;
 use benchforge_amdhsa::{TargetSummary, summarize};
 use benchforge_report::{Field, Records, Table};
 
-use crate::input::{self, InputFlags, LaunchFlags};
-use crate::rows::{self, figure, target_name};
+use crate::input::{self, InputFlags};
+use crate::rows::{Page, figure, target_name};
 
 /// Count kernels and bytes by target
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Assembly, code objects, bundles, libraries, executables, saved JSON lists, or folders
+    /// Assembly, code objects, bundles, libraries, executables, packages, saved JSON lists, or folders
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// How to print the counts
@@ -33,18 +33,19 @@ Examples:
   amdhsa-kernels targets --format json /opt/rocm/lib";
 
 pub fn run(args: Args) -> Result<Exit> {
-    let inventory = input::read(&args.paths, &args.input.options(LaunchFlags::default()));
+    let inventory = input::read(&args.paths, &args.input.quick_options());
     let summaries = summarize(inventory);
     let (kernels, targets) = (
         counted(inventory.kernels().count(), "kernel"),
         counted(summaries.len(), "target"),
     );
-    rows::print(
-        args.format,
-        &Summaries(&summaries),
-        || table(&summaries),
-        &format!("{kernels} for {targets}"),
-    )?;
+    let page = Page {
+        format: args.format,
+        summary: format!("{kernels} for {targets}"),
+        inventory,
+        is_comment: false,
+    };
+    page.print(&Summaries(&summaries), || table(&summaries))?;
     Ok(input::unless_failed(inventory, Exit::Yes))
 }
 

@@ -2,11 +2,11 @@ use super::*;
 
 const KEYS: &str = "name target vgprs vgprs_allocated sgprs lds_bytes scratch_bytes vgpr_spills occupancy limited_by";
 
-/// As clang's own comments and metadata have them.
+/// The counts are as clang's metadata has them.
 const GFX942: [&str; 8] = [
     "scale gfx942 2 8 11 0 0 0 8 max_waves",
     "many_vgprs gfx942 100 104 8 0 0 0 4 vgprs",
-    "many_sgprs gfx942 2 8 96 0 0 0 8 max_waves",
+    "many_sgprs gfx942 2 8 96 0 0 0 7 sgprs",
     "odd_size gfx942 2 8 8 0 0 0 8 max_waves",
     "throttled gfx942 2 176 8 0 0 0 2 vgprs",
     "_Z4tileILi3000EEvPf gfx942 2 136 9 12000 0 0 3 lds",

@@ -5,7 +5,7 @@ use super::*;
 const KEYS: &str = "status name target what old new";
 
 /// A saved list, from `name target occupancy spills` for each kernel.
-fn saved(kernels: &[&str]) -> String {
+pub fn saved(kernels: &[&str]) -> String {
     let row = |kernel: &&str| {
         let words: Vec<_> = kernel.split(' ').collect();
         let [occupancy, spills] = [2, 3].map(|index| words[index].parse::<u32>().ok());
@@ -211,4 +211,126 @@ fn no_allow_list_passes_a_build_without_kernels() {
         "nothing was checked",
     );
     folder.fails("diff empty empty", "holds no kernel to compare with");
+}
+
+#[test]
+fn a_kernel_without_launch_bounds_is_judged_at_256_too() {
+    let changes = |old: &str, new: &str, flags: &str, exit_code| {
+        let folder = Scratch::new()
+            .with("old.s", gfx942("k", 72, old))
+            .with("new.s", gfx942("k", 96, new));
+        let rows = folder.rows(
+            &format!("diff old.s new.s{flags}"),
+            exit_code,
+            "what old new workgroup_size",
+        );
+        rows[0].clone()
+    };
+    let unbounded = ".max_flat_workgroup_size: 1024";
+    assert_eq!(changes(unbounded, unbounded, "", 3), "occupancy 7 5 256");
+    assert_eq!(
+        changes(unbounded, ".max_flat_workgroup_size: 256", "", 3),
+        "occupancy 7 5 256"
+    );
+    // Either way, one workgroup of 1024 fits.
+    let required = ".reqd_workgroup_size: [32, 32, 1]";
+    assert_eq!(changes(required, required, "", 0), "vgprs 72 96 null");
+    assert_eq!(
+        changes(unbounded, unbounded, " --workgroup-size 1024", 0),
+        "vgprs 72 96 null"
+    );
+}
+
+#[test]
+fn one_library_s_gain_hides_no_other_s_loss() {
+    let spills = |count| gfx942("k", 8, &format!(".vgpr_spill_count: {count}"));
+    let folder = Scratch::new()
+        .with("old/a.s", spills(0))
+        .with("old/b.s", spills(9))
+        .with("new/a.s", spills(9))
+        .with("new/b.s", spills(0));
+    assert_eq!(
+        folder.rows("diff old new", 3, "status file"),
+        ["regressed new/a.s", "improved new/b.s"]
+    );
+    folder.run("diff old new").prints("k       new/a.s");
+}
+
+#[test]
+fn new_and_lost_kernels_show_their_figures() {
+    let folder = Scratch::new()
+        .with("old.s", gfx942("a", 128, ""))
+        .with("new.s", gfx942("b", 200, ""));
+    let rows = folder.json("diff old.s new.s", 3);
+    assert_eq!([&rows[0]["file"], &rows[1]["file"]], ["old.s", "new.s"]);
+    assert_eq!(
+        [&rows[0]["figures"]["vgprs"], &rows[1]["figures"]["vgprs"]],
+        [128, 200]
+    );
+    folder
+        .run("diff old.s new.s")
+        .prints("a: occupancy 4, vgprs 128")
+        .prints("b: occupancy 2, vgprs 200");
+}
+
+#[test]
+fn harmless_changes_are_counted_and_listed_on_request() {
+    let folder = Scratch::new()
+        .with("old.s", gfx942("k", 8, ""))
+        .with("new.s", gfx942("k", 9, ""))
+        .with("worse.s", gfx942("k", 99, ""));
+    let brief = folder.text("diff old.s new.s", 0);
+    assert!(
+        brief.starts_with("Passed: 2 changed") && brief.contains("--all"),
+        "{brief}"
+    );
+    folder
+        .run("diff old.s new.s --all")
+        .prints("changed  gfx942  vgprs");
+    folder
+        .run("diff old.s worse.s")
+        .prints("vgprs        8   99");
+}
+
+#[test]
+fn markdown_fits_in_a_comment_and_starts_with_the_gravest() {
+    let list = |spills: u32, skipped| {
+        let kernels = Vec::from_iter(
+            (skipped..3000)
+                .map(|number| format!("{}{number} gfx942 8 {spills}", "k<*>".repeat(20))),
+        );
+        saved(&Vec::from_iter(kernels.iter().map(String::as_str)))
+    };
+    let folder = Scratch::new()
+        .with("old", list(0, 0))
+        .with("new", list(1, 1));
+    let text = folder.text("diff old new --format markdown", 3);
+    assert!(text.len() < 65_536, "{}", text.len());
+    assert!(text.lines().nth(2).unwrap().starts_with("| lost"));
+    assert!(
+        text.contains("more rows do not fit") && text.contains("Failed: 1 lost, 2999 regressed.")
+    );
+}
+
+#[test]
+fn a_name_narrows_the_gate() {
+    let folder = Scratch::new()
+        .with(
+            "old",
+            saved(&["a gfx942 8 0", "_Z1bPf gfx942 8 0", "c gfx942 8 0"]),
+        )
+        .with("new", saved(&["a gfx942 8 0", "_Z1bPfi gfx942 8 1"]));
+    folder
+        .run("diff old new --name ^a")
+        .exits(0)
+        .prints("1 kernel before, 1 now");
+    assert_eq!(
+        folder.rows(r"diff old new --name b\(float\*\)", 3, "what"),
+        ["vgpr_spills", "name"]
+    );
+    assert_eq!(
+        folder.rows("diff old new --name ^c", 3, "status what"),
+        ["lost kernel"]
+    );
+    folder.fails("diff old new --name absent", "nothing was checked");
 }

@@ -32,7 +32,7 @@ fn tables_demangle_and_name_the_model() {
     let table = folder.text("list gfx942.hsaco --dynamic-lds 16", 0);
     assert!(
         table.contains("void tile<3000>(float*)")
-            && table.contains("model: clang-22, dynamic LDS 16"),
+            && table.contains("model: hardware, dynamic LDS 16"),
         "{table}"
     );
     assert!(
@@ -115,4 +115,62 @@ fn a_saved_list_reads_back_the_same() {
     folder
         .run("list saved.json --dynamic-lds 4")
         .says("saved.json: its occupancy is as it was saved");
+}
+
+#[test]
+fn an_included_file_is_not_also_read_alone() {
+    let folder = Scratch::new()
+        .with(
+            "src/all.s",
+            ".macro .clear\n.endm\n.include \"parts/../tile.s\"",
+        )
+        .with("src/parts/notes.md", "")
+        .with("src/tile.s", ".clear\n".to_owned() + &block("tile", 8, ""));
+    for words in ["list src", "list src/all.s src/tile.s"] {
+        assert_eq!(folder.rows(words, 0, "file name"), ["src/all.s tile"]);
+    }
+    folder
+        .run("find --ext s src tile")
+        .exits(0)
+        .prints("src/all.s");
+
+    let guarded = |own: &str, other: &str| {
+        format!(
+            ".ifndef {own}\n{own} = 1\n.include \"{other}.s\"\n{}.endif",
+            block(&format!("k{own}"), 8, "")
+        )
+    };
+    let circle = Scratch::new()
+        .with("a.s", guarded("a", "b"))
+        .with("b.s", guarded("b", "a"));
+    assert_eq!(circle.json("list .", 0).len(), 4);
+}
+
+#[test]
+fn a_target_that_only_the_metadata_names_counts() {
+    let named = metadata("k", "").replace(
+        "amdhsa.kernels",
+        "amdhsa.target: 'amdgcn-amd-amdhsa--gfx906:xnack-'\namdhsa.kernels",
+    );
+    let folder = Scratch::new()
+        .with("plain.s", block("k", 128, "") + &named)
+        .with(
+            "asks.s",
+            format!(
+                ".if .amdgcn.gfx_generation_number == 9\n{}.endif\n{named}",
+                block("k", 128, "")
+            ),
+        )
+        .with(
+            "unused.s",
+            format!("{}.if 0\n{named}.endif", block("k", 128, "")),
+        );
+    assert_eq!(
+        folder.rows("list .", 0, "target occupancy"),
+        ["gfx906:xnack- 2", "gfx906:xnack- 2", "null null"]
+    );
+    assert_eq!(
+        folder.rows("list . --target gfx908", 0, "file"),
+        ["./unused.s"]
+    );
 }

@@ -2,13 +2,18 @@
 
 mod assembly;
 mod built;
+mod code;
 mod diff;
 mod find;
+mod first_release;
 mod limits;
 mod lint;
 mod list;
+mod packages;
+mod renames;
 #[path = "../support/mod.rs"]
 mod support;
+mod triton;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -83,3 +88,10 @@ fn metadata(name: &str, keys: &str) -> String {
 }
 
 const GFX908: &str = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx908\"\n";
+
+/// A file of one kernel for gfx942, with these keys of metadata.
+fn gfx942(name: &str, vgprs: u32, keys: &str) -> String {
+    GFX908.replace("908", "942")
+        + &block(name, vgprs, ".amdhsa_accum_offset 4")
+        + &metadata(name, keys)
+}

@@ -12,7 +12,7 @@ const NAMES_IN_A_SET: usize = 64;
 /// Lines of the form `NAME [TARGET [WHAT]]`, in which `#` starts a comment.
 ///
 /// `NAME` and `TARGET` may hold `*` and `?`. `NAME` is matched with the stored name and the
-/// demangled one, `TARGET` with and without features. `WHAT` is a [`Subject`] as JSON spells it.
+/// demangled one, old or new, `TARGET` with and without features. `WHAT` is a [`Subject`] as JSON spells it.
 #[derive(Debug, Default)]
 pub struct AllowList {
     entries: Vec<Entry>,
@@ -62,11 +62,11 @@ impl AllowList {
             .iter_mut()
             .filter(|change| change.status < Status::Allowed)
         {
-            let stored = change.name.as_deref().unwrap_or_default();
-            for index in [stored, &demangle(stored)]
-                .map(|name| self.naming(name))
-                .concat()
-            {
+            let stored = [change.name.as_deref().unwrap_or_default()]
+                .into_iter()
+                .chain(change.old_name.as_deref());
+            let named = stored.flat_map(|name| [self.naming(name), self.naming(&demangle(name))]);
+            for index in Vec::from_iter(named.flatten()) {
                 if self.entries[index].covers(change) {
                     used[index] = true;
                     change.status = Status::Allowed;

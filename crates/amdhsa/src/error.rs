@@ -34,6 +34,15 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// A package, or a file in one, is truncated, damaged, encrypted or too large.
+    #[error("cannot unpack {}: {cause}", path.display())]
+    Unpack {
+        /// The package or the file.
+        path: PathBuf,
+        /// What is wrong with it.
+        #[source]
+        cause: Box<dyn std::error::Error + Send + Sync>,
+    },
     /// A file has GPU code, but not in itself or not yet as machine code.
     #[error("{}: its GPU code is elsewhere: {cause}", path.display())]
     Elsewhere {
@@ -61,6 +70,9 @@ pub enum Error {
     /// Text that should name a target does not.
     #[error("`{0}` is not a target such as gfx942 or gfx90a:xnack-")]
     Target(String),
+    /// Text that should be a [`Rename`](crate::Rename) is not.
+    #[error("expected REGEX=REPLACEMENT: {0}")]
+    Rename(#[source] Box<dyn std::error::Error + Send + Sync>),
     /// The two sides of a diff had their occupancy worked out differently.
     #[error("occupancy cannot be compared: the old side's model is `{old}`, the new one's `{new}`")]
     Models {

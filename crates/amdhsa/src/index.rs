@@ -6,8 +6,10 @@ use std::sync::OnceLock;
 
 use walkdir::WalkDir;
 
+use crate::outcome::{Outcome, drop_included};
 use crate::parallel::in_parallel;
-use crate::{Error, Options, assembly, text};
+use crate::text::{self, Texts};
+use crate::{Error, Inventory, Options, assembly};
 
 /// A map from kernel name to file, built on first use and then kept.
 #[derive(Debug)]
@@ -80,11 +82,15 @@ impl Index {
     }
 
     fn build(&self) -> Result<BTreeMap<String, PathBuf>, Error> {
-        let paths = self.paths()?;
-        let names = in_parallel(&paths, |path| self.names(path));
+        let texts = Texts::default();
+        let mut outcomes = in_parallel(&self.paths()?, |path| match text::read(path) {
+            Ok(text) => assembly::read(path, text, &self.options, &texts),
+            Err(error) => Outcome::new(path, Err(Error::io(path)(error))),
+        });
+        drop_included(&mut outcomes, &texts);
         let mut files = BTreeMap::new();
-        for (path, names) in paths.into_iter().zip(names) {
-            for name in names? {
+        for Outcome { path, result, .. } in outcomes {
+            for name in self.names(&path, result?)? {
                 if let Some(first) = files.insert(name.clone(), path.clone()) {
                     return Err(Error::Duplicate {
                         name,
@@ -117,9 +123,7 @@ impl Index {
         Ok(paths)
     }
 
-    fn names(&self, path: &Path) -> Result<Vec<String>, Error> {
-        let text = text::read(path).map_err(Error::io(path))?;
-        let mut inventory = assembly::read(path, text, &self.options)?;
+    fn names(&self, path: &Path, mut inventory: Inventory) -> Result<Vec<String>, Error> {
         if inventory.kernels().next().is_none() {
             return Err(Error::NoKernel {
                 path: path.to_owned(),

@@ -16,8 +16,10 @@ pub struct Inventory {
     pub errors: Vec<Error>,
     /// What was read but deserves a look, each naming its file.
     pub warnings: Vec<String>,
-    /// Files in folders that hold no GPU code.
+    /// Files in folders and packages that hold no GPU code.
     pub other_files: Vec<PathBuf>,
+    /// Files with CUDA code, which is not read. They may hold AMD GPU code too.
+    pub cuda_files: Vec<PathBuf>,
 }
 
 /// One code object or assembly file, or a saved list's run of kernels for one target.
@@ -86,6 +88,9 @@ impl Inventory {
 
     pub(crate) fn append(&mut self, other: Self) {
         self.units.extend(other.units);
+        self.errors.extend(other.errors);
         self.warnings.extend(other.warnings);
+        self.other_files.extend(other.other_files);
+        self.cuda_files.extend(other.cuda_files);
     }
 }

@@ -81,7 +81,9 @@ pub fn lint(inventory: &Inventory) -> Vec<Finding> {
         };
         for kernel in &unit.kernels {
             // Each code object is loaded by itself, whereas sources end up in one.
-            let is_shared = unit.form == Form::Assembly && !unit.mergeable.contains(&kernel.name);
+            let is_shared = unit.form == Form::Assembly
+                && kernel.triton.is_none()
+                && !unit.mergeable.contains(&kernel.name);
             let scope = (!is_shared).then_some(number);
             let duplicate = match defined.entry((scope, &kernel.name, &kernel.target)) {
                 Entry::Occupied(first) if unit.form != Form::SavedList => {
@@ -132,7 +134,9 @@ fn disagreements(kernel: &Kernel) -> Vec<(Rule, String)> {
         );
         Some((Rule::Vgprs, message))
     };
-    let lds = bytes(Rule::Lds, "LDS", claims.lds_bytes, kernel.lds_bytes);
+    let dynamic = kernel.triton.as_ref().map_or(0, |config| config.shared);
+    let fixed = kernel.lds_bytes.map(|bytes| bytes.saturating_sub(dynamic));
+    let lds = bytes(Rule::Lds, "LDS", claims.lds_bytes, fixed);
     let scratch = bytes(
         Rule::Scratch,
         "scratch",

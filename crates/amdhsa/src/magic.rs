@@ -1,16 +1,67 @@
 //! The first bytes of each kind of binary file.
 
+use std::io::{self, Read};
+
 pub(crate) const ELF: &[u8] = b"\x7fELF";
 pub(crate) const BUNDLE: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 pub(crate) const COMPRESSED: &[u8] = b"CCOB";
 pub(crate) const ARCHIVE: &[u8] = b"!<arch>\n";
 pub(crate) const THIN_ARCHIVE: &[u8] = b"!<thin>\n";
-const MAGICS: [&[u8]; 5] = [ELF, BUNDLE, COMPRESSED, ARCHIVE, THIN_ARCHIVE];
+const BUILT: [&[u8]; 5] = [ELF, BUNDLE, COMPRESSED, ARCHIVE, THIN_ARCHIVE];
 
-/// A file that ends within a magic number counts, so that it is reported as truncated.
-pub(crate) fn is_built(head: &[u8]) -> bool {
-    head.len() >= 3
-        && MAGICS
-            .iter()
-            .any(|magic| head.starts_with(magic) || magic.starts_with(head))
+/// Enough for every magic number; that of tar is the last to come.
+const HEAD_BYTES: u64 = 512;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Built,
+    Cuda,
+    Package(Format),
+}
+
+/// A file that holds other files.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    Zip,
+    Deb,
+    Rpm,
+    Tar,
+    Gzip,
+    Xz,
+    Zstd,
+    Bzip2,
+    /// One of the flatbuffers of an IREE module.
+    Iree,
+}
+
+pub(crate) fn head(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut head = Vec::with_capacity(HEAD_BYTES as usize);
+    input.take(HEAD_BYTES).read_to_end(&mut head)?;
+    Ok(head)
+}
+
+/// `None` is for text, and for everything else that is not known.
+pub(crate) fn kind(head: &[u8]) -> Option<Kind> {
+    let has = |offset: usize, magic: &[u8]| {
+        head.get(offset..)
+            .is_some_and(|rest| rest.starts_with(magic))
+    };
+    // A file that ends within a magic number counts, so that it is reported as truncated.
+    let is_like = |magic: &&[u8]| has(0, magic) || (head.len() >= 3 && magic.starts_with(head));
+    Some(Kind::Package(match head {
+        // A tar archive starts with a file's name, which may look like anything.
+        _ if has(257, b"ustar\0") || has(257, b"ustar  \0") => Format::Tar,
+        _ if has(0, b"!<arch>\ndebian-binary") => Format::Deb,
+        _ if BUILT.iter().any(is_like) => return Some(Kind::Built),
+        [0x50, 0xed, 0x55, 0xba, ..] => return Some(Kind::Cuda),
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Format::Zip,
+        [0xed, 0xab, 0xee, 0xdb, ..] => Format::Rpm,
+        [0x1f, 0x8b, 8, ..] => Format::Gzip,
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Format::Xz,
+        // The second is a frame to skip, with which pzstd starts.
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50, 0x2a, 0x4d, 0x18, ..] => Format::Zstd,
+        _ if has(0, b"BZh") && has(4, b"1AY&SY") => Format::Bzip2,
+        _ if has(6, b"\0\0IREE") => Format::Iree,
+        _ => return None,
+    }))
 }

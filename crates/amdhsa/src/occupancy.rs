@@ -1,4 +1,4 @@
-//! How many waves of a kernel fit on a SIMD, as clang 22 works it out.
+//! How many waves of a kernel fit on a SIMD.
 
 use std::ops::RangeInclusive;
 
@@ -6,11 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::Processor;
 
-/// The name of the model. Later compilers round LDS up and count SGPRs differently.
-pub(crate) const MODEL: &str = "clang-22";
+/// The name of the model, which saved lists record.
+pub(crate) const MODEL: &str = "hardware";
+/// What the lists of the first release record.
+pub(crate) const FIRST_MODEL: &str = "clang-22";
 
-/// For each generation up to the first number: the most SGPRs that allow 10 waves, 9 waves, ...
-const SGPR_STEPS: [(u32, &[u32]); 2] = [(7, &[48, 56, 64, 72, 80]), (9, &[80, 88, 100])];
+pub(crate) const MAX_WORKGROUP_SIZE: u32 = 1024;
+/// Each wave is given these besides its own, before gfx10.
+const TRAP_HANDLER_SGPRS: u32 = 16;
 
 /// What a kernel takes, and how it is launched.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +28,7 @@ pub struct Usage {
     pub wave_size: u32,
     /// Whether a workgroup may spread over a pair of compute units.
     pub wgp_mode: bool,
-    /// The sizes with which it may be launched. The best of them counts.
+    /// The sizes with which it may be launched. The better of the two ends counts.
     pub workgroup_size: RangeInclusive<u32>,
 }
 
@@ -74,23 +77,58 @@ impl Limit {
 impl Processor {
     /// The occupancy of a kernel on this processor.
     pub fn occupancy(&self, usage: &Usage) -> Occupancy {
-        let limits = [
-            (self.max_waves, Limit::MaxWaves),
-            self.waves_by_workgroups(usage),
+        let sizes = [usage.workgroup_size.start(), usage.workgroup_size.end()];
+        let [smallest, largest] = sizes.map(|&size| {
+            let lanes = size.clamp(1, MAX_WORKGROUP_SIZE);
+            self.fit(usage, lanes.div_ceil(usage.wave_size.max(1)))
+        });
+        if smallest.waves > largest.waves {
+            smallest
+        } else {
+            largest
+        }
+    }
+
+    /// The occupancy with workgroups of this many waves. Only whole workgroups are resident.
+    fn fit(&self, usage: &Usage, group_waves: u32) -> Occupancy {
+        let (simds, barriers, lds_pool) = match (self.wgp, usage.wgp_mode) {
+            (true, true) => (4, 32, 2 * self.lds_bytes),
+            (true, false) => (2, 16, self.lds_bytes),
+            (false, _) => (4, 16, self.lds_bytes),
+        };
+        let groups_within = |waves: u32| waves * simds / group_waves;
+        let by_size = match group_waves {
+            // A workgroup of one wave needs no barrier.
+            1 => groups_within(self.max_waves),
+            _ => groups_within(self.max_waves).min(barriers),
+        };
+        let by_lds =
+            (lds_pool / self.lds_block).checked_div(usage.lds_bytes.div_ceil(self.lds_block));
+        let groups = [
+            match by_lds {
+                Some(groups) if groups < by_size => (groups, Limit::Lds),
+                _ => (by_size, Limit::WorkgroupSize),
+            },
             (
-                self.waves_by_vgprs(usage.vgprs, usage.wave_size),
+                groups_within(self.waves_by_vgprs(usage.vgprs, usage.wave_size)),
                 Limit::Vgprs,
             ),
-            (self.waves_by_sgprs(usage.sgprs), Limit::Sgprs),
+            (
+                groups_within(self.waves_by_sgprs(usage.sgprs)),
+                Limit::Sgprs,
+            ),
         ];
-        let (waves, limited_by) = limits.into_iter().fold(limits[0], Ord::min);
+        let (waves, limited_by) = groups
+            .map(|(groups, limit)| ((groups * group_waves).div_ceil(simds), limit))
+            .into_iter()
+            .fold((self.max_waves, Limit::MaxWaves), Ord::min);
         Occupancy {
             waves: waves.max(1),
             limited_by,
         }
     }
 
-    fn waves_by_vgprs(&self, vgprs: u32, wave_size: u32) -> u32 {
+    pub(crate) fn waves_by_vgprs(&self, vgprs: u32, wave_size: u32) -> u32 {
         let granule = self.vgpr_granule(wave_size);
         self.vgpr_file(wave_size) / granule / vgprs.max(1).div_ceil(granule)
     }
@@ -102,46 +140,12 @@ impl Processor {
     }
 
     fn waves_by_sgprs(&self, sgprs: u32) -> u32 {
-        match SGPR_STEPS
-            .iter()
-            .find(|(last, _)| self.generation() <= *last)
-        {
-            Some((_, steps)) => 10 - steps.partition_point(|&most| most < sgprs) as u32,
-            None => self.max_waves,
-        }
-    }
-
-    fn waves_by_workgroups(&self, usage: &Usage) -> (u32, Limit) {
-        let (simds, barriers, lds_pool) = match (self.wgp, usage.wgp_mode) {
-            (true, true) => (4, 32, 2 * self.lds_bytes),
-            (true, false) => (2, 16, self.lds_bytes),
-            (false, _) => (4, 16, self.lds_bytes),
+        let (file, granule) = match self.generation() {
+            ..=7 => (512, 8),
+            8 | 9 => (800, 16),
+            _ => return self.max_waves,
         };
-        let slots = self.max_waves * simds;
-        let groups_by_lds = lds_pool / usage.lds_bytes.max(1);
-        let fit = |size: u32| {
-            let waves = size.max(1).div_ceil(usage.wave_size.max(1));
-            // A workgroup of one wave needs no barrier.
-            let groups = if waves == 1 {
-                slots
-            } else {
-                (slots / waves).min(barriers)
-            };
-            let limit = if groups_by_lds < groups {
-                Limit::Lds
-            } else {
-                Limit::WorkgroupSize
-            };
-            (waves, groups.min(groups_by_lds), limit)
-        };
-        let (large_waves, large_groups, large_limit) = fit(*usage.workgroup_size.end());
-        let (waves, groups, limit) = fit(*usage.workgroup_size.start());
-        if large_waves * large_groups >= waves * groups {
-            return ((large_waves * large_groups).div_ceil(simds), large_limit);
-        }
-        // As many workgroups as of the smallest size, each grown into the slots left over.
-        let grown = (slots / groups).min(large_waves).max(waves);
-        ((grown * groups).div_ceil(simds), limit)
+        file / granule / (sgprs.div_ceil(granule) + TRAP_HANDLER_SGPRS / granule)
     }
 }
 
@@ -152,12 +156,28 @@ mod tests {
     #[test]
     fn each_resource_can_be_the_limit() {
         for (name, vgprs, sgprs, lds_bytes, size, waves, limited_by) in [
-            ("gfx908", 24, 80, 0, 256, 10, Limit::MaxWaves),
-            ("gfx908", 25, 80, 0, 256, 9, Limit::Vgprs),
-            ("gfx908", 24, 101, 0, 256, 7, Limit::Sgprs),
-            ("gfx908", 24, 80, 0, 1024, 8, Limit::WorkgroupSize),
+            ("gfx908", 24, 64, 0, 256, 10, Limit::MaxWaves),
+            ("gfx908", 25, 64, 0, 256, 9, Limit::Vgprs),
+            ("gfx908", 24, 65, 0, 256, 8, Limit::Sgprs),
+            ("gfx908", 24, 101, 0, 256, 6, Limit::Sgprs),
+            ("gfx908", 24, 64, 0, 1024, 8, Limit::WorkgroupSize),
+            ("gfx700", 24, 33, 0, 256, 9, Limit::Sgprs),
+            ("gfx942", 32, 80, 0, 256, 8, Limit::MaxWaves),
+            ("gfx942", 32, 92, 0, 256, 7, Limit::Sgprs),
+            ("gfx942", 32, 92, 0, 1024, 4, Limit::Sgprs),
+            ("gfx942", 136, 26, 0, 256, 3, Limit::Vgprs),
+            ("gfx942", 136, 26, 0, 512, 2, Limit::Vgprs),
             ("gfx942", 169, 102, 32768, 256, 2, Limit::Lds),
-            ("gfx950", 64, 80, 32768, 256, 5, Limit::Lds),
+            ("gfx942", 32, 26, 21504, 256, 3, Limit::Lds),
+            ("gfx942", 32, 26, 21505, 256, 2, Limit::Lds),
+            ("gfx950", 64, 80, 32000, 256, 5, Limit::Lds),
+            ("gfx950", 64, 80, 32768, 256, 4, Limit::Lds),
+            ("gfx1010", 32, 26, 43520, 256, 6, Limit::Lds),
+            ("gfx1100", 32, 26, 43008, 256, 6, Limit::Lds),
+            ("gfx1100", 32, 26, 43520, 256, 4, Limit::Lds),
+            ("gfx1250", 32, 26, 45057, 128, 6, Limit::Lds),
+            ("gfx1310", 32, 26, 65536, 128, 3, Limit::Lds),
+            ("gfx1310", 65, 26, 0, 128, 12, Limit::Vgprs),
             ("gfx942", 8, 8, u32::MAX, 64, 1, Limit::Lds),
             ("gfx1100", 97, 106, 0, 256, 12, Limit::Vgprs),
         ] {

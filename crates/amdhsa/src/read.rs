@@ -1,13 +1,15 @@
 //! Tells what kind of file this is, and hands it to the reader for that kind.
 
 use std::fs::File;
-use std::io::Read;
+use std::io;
 use std::path::Path;
 
-use crate::error::without_position;
-use crate::magic::{BUNDLE, is_built};
-use crate::text::{decode, read_rest};
-use crate::{Error, Form, Inventory, Kernel, Launch, Options, Unit, assembly};
+#[cfg(feature = "built-code")]
+use crate::built::{self, Source};
+use crate::magic;
+use crate::outcome::Outcome;
+use crate::text::{Texts, decode, read_rest};
+use crate::{Error, Options, assembly, ending, saved};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reached {
@@ -15,108 +17,91 @@ pub(crate) enum Reached {
     InFolder,
 }
 
-/// Reads one file. `None` is for a file in a folder that holds no GPU code.
-pub(crate) fn file(
-    path: &Path,
-    reached: Reached,
-    options: &Options,
-) -> Result<Option<Inventory>, Error> {
-    let mut file = File::open(path).map_err(Error::io(path))?;
-    let mut contents = Vec::new();
-    (&mut file)
-        .take(BUNDLE.len() as u64)
-        .read_to_end(&mut contents)
-        .map_err(Error::io(path))?;
-    #[cfg(feature = "built-code")]
-    if is_built(&contents) && path.is_file() {
-        let inventory = crate::built::read_file(path, &file, options)?;
-        let is_other = reached == Reached::InFolder && inventory.units.is_empty();
-        return Ok((!is_other).then(|| noting_emptiness(path, inventory)));
+pub(crate) fn file(path: &Path, reached: Reached, options: &Options) -> Outcome {
+    let outcome = open(path, reached, options)
+        .unwrap_or_else(|error| Outcome::new(path, Err(Error::io(path)(error))));
+    match reached {
+        Reached::ByName => noting_emptiness(outcome),
+        Reached::InFolder => outcome.among_others(),
     }
-    let marks: &[&str] = match path.extension().and_then(|ending| ending.to_str()) {
-        Some("co" | "hsaco" | "hipfb") if !is_built(&contents) => {
-            return Err(Error::invalid(
-                path,
-                "it is neither a code object nor an offload bundle",
-            ));
-        }
-        _ if reached == Reached::ByName => &[],
-        Some("s" | "S" | "asm" | "amdgcn") => &[".amdhsa_", ".amdgpu_", ".include", ".INCLUDE"],
-        Some("txt") => &[".amdhsa_kernel"],
-        _ => return Ok(None),
-    };
-    read_rest(&mut file, &mut contents).map_err(Error::io(path))?;
-    if marks.is_empty() {
-        return bytes(path, contents, options).map(Some);
+}
+
+fn open(path: &Path, reached: Reached, options: &Options) -> io::Result<Outcome> {
+    let mut file = File::open(path)?;
+    let mut contents = magic::head(&file)?;
+    let kind = magic::kind(&contents);
+    #[cfg(feature = "built-code")]
+    if let Some(kind) = kind
+        && path.is_file()
+    {
+        return Ok(binary(path, kind, Source::file(&file)?, options));
+    }
+    if kind.is_none()
+        && let Some(outcome) = ending::settles(path)
+    {
+        return Ok(outcome);
+    }
+    if reached == Reached::InFolder && !ending::may_be_assembly(path) {
+        return Ok(Outcome::other(path));
+    }
+    read_rest(&mut file, &mut contents)?;
+    if reached == Reached::ByName {
+        return Ok(bytes(path, contents, options));
     }
     let text = decode(contents);
-    if !marks
-        .iter()
-        .any(|mark| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some())
-    {
-        return Ok(None);
-    }
-    assembly::read(path, text, options).map(Some)
-}
-
-pub(crate) fn bytes(path: &Path, contents: Vec<u8>, options: &Options) -> Result<Inventory, Error> {
-    let inventory = if is_built(&contents) {
-        #[cfg(not(feature = "built-code"))]
-        return Err(Error::invalid(
-            path,
-            "built code needs the `built-code` feature",
-        ));
-        #[cfg(feature = "built-code")]
-        crate::built::read_memory(path, &contents, options)?
+    Ok(if ending::is_assembly(path, &text) {
+        assembly::read(path, text, options, &Texts::default())
     } else {
-        let text = decode(contents);
-        if text.trim_start().starts_with(['[', '{']) {
-            saved_list(path, &text, &options.launch)?
-        } else {
-            assembly::read(path, text, options)?
-        }
-    };
-    Ok(noting_emptiness(path, inventory))
+        Outcome::other(path)
+    })
 }
 
-fn noting_emptiness(path: &Path, mut inventory: Inventory) -> Inventory {
-    if inventory.kernels().next().is_none() {
-        inventory
-            .warnings
-            .push(format!("{}: it holds no AMD GPU kernel", path.display()));
-    }
-    inventory
-}
-
-fn saved_list(path: &Path, text: &str, launch: &Launch) -> Result<Inventory, Error> {
-    let kernels: Vec<Kernel> = serde_json::from_str(text).map_err(|error| {
-        let cause = format!("not a saved list of kernels: {}", without_position(&error));
-        Error::text(path, error.line(), cause)
-    })?;
-    let model = launch.model();
-    let is_other = |kernel: &Kernel| kernel.model.as_deref() != Some(&model);
-    let warning = (*launch != Launch::default() && kernels.iter().any(is_other)).then(|| {
-        format!(
-            "{}: its occupancy is as it was saved, not by the model `{model}`",
-            path.display()
-        )
-    });
-    let mut units: Vec<Unit> = Vec::new();
-    for kernel in kernels {
-        match units.last_mut() {
-            Some(unit) if unit.target == kernel.target => unit.kernels.push(kernel),
-            _ => {
-                let unit = Unit::new(path, Form::SavedList, kernel.target.clone());
-                units.push(Unit {
-                    kernels: vec![kernel],
-                    ..unit
-                });
+pub(crate) fn bytes(path: &Path, contents: Vec<u8>, options: &Options) -> Outcome {
+    match magic::kind(&contents) {
+        #[cfg(feature = "built-code")]
+        Some(kind) => binary(path, kind, Source::memory(&contents), options),
+        #[cfg(not(feature = "built-code"))]
+        Some(_) => without_feature(path, "built-code"),
+        None => {
+            let text = decode(contents);
+            if text.trim_start().starts_with(['[', '{']) {
+                Outcome::new(path, saved::read(path, &text, &options.launch))
+            } else {
+                assembly::read(path, text, options, &Texts::default())
             }
         }
     }
-    Ok(Inventory {
-        units,
-        warnings: Vec::from_iter(warning),
-        ..Inventory::default()
-    })
+}
+
+#[cfg(feature = "built-code")]
+fn binary(path: &Path, kind: magic::Kind, source: Source, options: &Options) -> Outcome {
+    use magic::Kind;
+    match kind {
+        Kind::Built => Outcome::new(path, built::read(path, source, options)),
+        Kind::Cuda => Outcome::cuda(path),
+        #[cfg(feature = "packages")]
+        Kind::Package(format) => {
+            Outcome::new(path, crate::package::read(path, format, source, options))
+        }
+        #[cfg(not(feature = "packages"))]
+        Kind::Package(_) => without_feature(path, "packages"),
+    }
+}
+
+#[cfg(not(feature = "packages"))]
+fn without_feature(path: &Path, feature: &str) -> Outcome {
+    let cause = format!("such a file needs the `{feature}` feature");
+    Outcome::new(path, Err(Error::invalid(path, cause)))
+}
+
+pub(crate) fn noting_emptiness(mut outcome: Outcome) -> Outcome {
+    if let Ok(found) = &mut outcome.result
+        && found.kernels().next().is_none()
+    {
+        let path = outcome.path.display();
+        found
+            .warnings
+            .push(format!("{path}: it holds no AMD GPU kernel"));
+    }
+    outcome
 }

@@ -27,6 +27,7 @@ pub struct Processor {
     vgpr_granule: u32,
     vgpr_unit: u32,
     pub(crate) lds_bytes: u32,
+    pub(crate) lds_block: u32,
     xnack: bool,
     pub(crate) agprs: bool,
     pub(crate) unified: bool,
@@ -62,6 +63,7 @@ impl Processor {
             granule,
             unit,
             lds,
+            block,
             ref traits @ ..,
         ] = cells[..]
         else {
@@ -77,6 +79,7 @@ impl Processor {
             vgpr_granule: granule.parse().ok()?,
             vgpr_unit: unit.parse().ok()?,
             lds_bytes: lds.parse().ok()?,
+            lds_block: block.parse().ok()?,
             xnack: traits.contains(&"xnack"),
             agprs: traits.contains(&"agprs"),
             unified: traits.contains(&"unified"),

@@ -3,10 +3,49 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
+
+use rustc_hash::FxHashMap;
 
 /// The most that is read into memory at once: a text file, a pipe or an unpacked code object.
 pub(crate) const MAX_BYTES: u64 = 2 << 30;
+
+/// The files that a file may refer to: those of its package, if it is in one, and those on disk.
+#[derive(Default)]
+pub(crate) struct Texts {
+    pub in_package: FxHashMap<PathBuf, String>,
+}
+
+impl Texts {
+    /// One path for all the ways to reach a file, if there is such a file.
+    pub fn identify(&self, path: &Path) -> Option<PathBuf> {
+        let plain = without_dots(path);
+        if self.in_package.contains_key(&plain) {
+            return Some(plain);
+        }
+        path.canonicalize().ok().filter(|path| path.is_file())
+    }
+
+    pub fn read(&self, identity: &Path) -> io::Result<String> {
+        match self.in_package.get(identity) {
+            Some(text) => Ok(text.clone()),
+            None => read(identity),
+        }
+    }
+}
+
+/// Works out `.` and `..` without asking the file system.
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
+            other => plain.push(other),
+        }
+    }
+    plain
+}
 
 /// A whole text file.
 pub(crate) fn read(path: &Path) -> io::Result<String> {

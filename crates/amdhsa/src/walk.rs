@@ -5,16 +5,19 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
 
+use crate::gather::gather;
 use crate::parallel::in_parallel;
 use crate::read::{self, Reached};
+use crate::text::Texts;
 use crate::{Error, Inventory, Options};
 
 impl Inventory {
     /// Reads files, and folders with all below them, in parallel.
     ///
-    /// A named file is known by its contents: built code, a saved JSON list, or else assembly.
-    /// In a folder, built code is read whatever its name, and so is AMD GPU assembly that ends in
-    /// `.s`, `.S`, `.asm`, `.amdgcn` or `.txt`. A file that is reached twice is read once.
+    /// A named file is known by its contents: built code, a package, a saved JSON list, or else
+    /// assembly. In a folder or a package, built code and packages are read whatever their names,
+    /// and so is AMD GPU assembly that ends in `.s`, `.S`, `.asm`, `.amdgcn` or `.txt`. A file that
+    /// is reached twice is read once, and one that another includes is not read by itself.
     pub fn read(paths: &[impl AsRef<Path>], options: &Options) -> Self {
         let mut all = Self::default();
         let mut files = Vec::new();
@@ -46,20 +49,10 @@ impl Inventory {
                 seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone()))
             });
         }
-        let results = in_parallel(&files, |(path, reached)| {
+        let outcomes = in_parallel(&files, |(path, reached)| {
             read::file(path, *reached, options)
         });
-        for ((path, reached), result) in files.into_iter().zip(results) {
-            match result {
-                Ok(Some(one)) => all.append(one),
-                Ok(None) => all.other_files.push(path),
-                // A build folder has such files beside the ones that do hold the code.
-                Err(error @ Error::Elsewhere { .. }) if reached == Reached::InFolder => {
-                    all.warnings.push(error.to_string());
-                }
-                Err(error) => all.errors.push(error),
-            }
-        }
+        all.append(gather(outcomes, &Texts::default(), &options.launch));
         all
     }
 
@@ -69,6 +62,10 @@ impl Inventory {
         bytes: &[u8],
         options: &Options,
     ) -> Result<Self, Error> {
-        read::bytes(path.as_ref(), bytes.to_vec(), options)
+        let outcome = read::bytes(path.as_ref(), bytes.to_vec(), options);
+        let mut found = read::noting_emptiness(outcome).result?;
+        // A caller that looks no further must not miss a package's broken member.
+        let first = std::mem::take(&mut found.errors).into_iter().next();
+        first.map_or(Ok(found), Err)
     }
 }

@@ -5,8 +5,9 @@ use std::fs;
 use std::io::Write;
 
 use benchforge_amdhsa::{
-    AllowList, Error, Index, Inventory, Options, Target, demangle, diff, lint,
+    AllowList, Error, Index, Inventory, Options, Processor, Target, Usage, demangle, diff, lint,
 };
+use proptest::array::uniform3;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index as Position, select};
@@ -280,6 +281,13 @@ proptest! {
             *position.get_mut(&mut bytes) = byte;
         }
         survives(&if form == 2 { compressed(&bytes, 3, 1) } else { bytes });
+    }
+
+    #[test]
+    fn any_usage_has_an_occupancy(processor in select(Vec::from_iter(Processor::all())), numbers in uniform3(select(&[0, 1, 32, 64, 300, 5000, u32::MAX][..])), wgp_mode: bool) {
+        let [a, b, c] = numbers;
+        let usage = Usage { vgprs: a, sgprs: b, lds_bytes: c, wave_size: a, wgp_mode, workgroup_size: b..=c };
+        prop_assert!((1..=20).contains(&processor.occupancy(&usage).waves));
     }
 
     #[test]

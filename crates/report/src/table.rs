@@ -118,6 +118,11 @@ impl Table {
         self.write_markdown_within(out, &mut unlimited)
     }
 
+    /// Writes as much of the Markdown table as leaves room for a summary in a GitHub comment.
+    pub fn write_markdown_comment(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.write_markdown_within(out, &mut { COMMENT_ROOM })
+    }
+
     /// Writes the rows that fit in `room` bytes, which shrinks, and says how many do not.
     pub(crate) fn write_markdown_within(
         &self,

@@ -80,6 +80,31 @@ pub fn measure(bench: &Bench) -> Result<()> {
         list_library(bench, input, &libraries.join(name))?;
         other_subcommands(bench, input, &libraries.join(name))?;
     }
+    for (input, package, peer, unpack) in [
+        (
+            "the bitsandbytes wheel (50 MB, 30,763 kernels)",
+            "bitsandbytes.whl",
+            "`unzip`",
+            ["unzip", "-qo"],
+        ),
+        (
+            "librocrand's `.deb` (8 MB, 560 kernels)",
+            "librocrand.deb",
+            "`dpkg-deb`",
+            ["dpkg-deb", "--fsys-tarfile"],
+        ),
+    ] {
+        let package = installed(&format!("gpu_packages/{package}"))?;
+        let folder = tempfile::tempdir_in(scratch)?;
+        let unpack = Process::new(
+            tool(unpack[0])?
+                .current_dir(&folder)
+                .arg(unpack[1])
+                .arg(&package),
+        );
+        let list = ours(bench, &["list", "--format=json"], &[&package]);
+        bench.processes("`amdhsa-kernels list`", input, list, Some((peer, unpack)))?;
+    }
     // LLVM 22 cannot extract from this one.
     let compressed = installed("gpu_libraries/jax_rocm7_plugin/_solver.so")?;
     let list = ours(bench, &["list", "--format=json"], &[&compressed]);

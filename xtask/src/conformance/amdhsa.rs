@@ -4,6 +4,8 @@ mod assembly;
 mod compiler;
 mod libraries;
 mod occupancy;
+mod packages;
+mod triton;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -18,7 +20,11 @@ use crate::workspace::stdout;
 pub fn check(suite: &Suite) {
     suite.check("amdhsa: edge cases", assembly::edge_cases);
     suite.check("amdhsa: syntax against llvm-mc", assembly::syntax);
-    suite.check("amdhsa: occupancy table", occupancy::table);
+    suite.check("amdhsa: occupancy against clang 22", occupancy::table);
+    suite.check(
+        "amdhsa: occupancy against clang 23",
+        occupancy::random_kernels,
+    );
     suite.check(
         "amdhsa: every processor against clang",
         compiler::every_processor,
@@ -26,6 +32,9 @@ pub fn check(suite: &Suite) {
     suite.check("amdhsa: every form of built code", compiler::every_form);
     suite.check("amdhsa: OpenMP", compiler::openmp);
     suite.check("amdhsa: shipped libraries", libraries::check);
+    suite.check("amdhsa: a wheel and a .deb", packages::shipped);
+    suite.check("amdhsa: IREE modules", packages::iree);
+    suite.check("amdhsa: Triton caches", triton::caches);
     assembly::check_upstream(suite);
 }
 

@@ -6,7 +6,7 @@ use super::cursor::Cursor;
 use super::sources::Place;
 use super::symbols::{Symbols, Value};
 use super::{Reader, Result, expression};
-use crate::kernel::{Descriptor, Figure, Origin};
+use crate::origin::{Descriptor, Figure, Origin};
 use crate::{Error, Processor, Target};
 
 /// Every field, after `.amdhsa_`, in sorted order.

@@ -176,8 +176,11 @@ impl Reader<'_> {
                     .string()
                     .ok_or_else(|| cursor.expected("a quoted file name"))?;
                 cursor.end()?;
-                self.sources
-                    .include(&name.replace("\\\\", "\\"), &self.options.include_folders)?;
+                self.sources.include(
+                    &name.replace("\\\\", "\\"),
+                    &self.options.include_folders,
+                    self.texts,
+                )?;
             }
             Directive::Error => return Err(format!("{word} {}", cursor.until(None))),
             Directive::Warning => self.warn(format!("{word}{}", cursor.until(None))),

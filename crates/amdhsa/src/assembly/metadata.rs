@@ -7,6 +7,7 @@ mod yaml;
 pub use self::yaml::parse;
 use super::cursor::Cursor;
 use super::{Reader, Result};
+use crate::Target;
 
 #[cfg(not(feature = "yaml"))]
 pub fn parse(
@@ -14,6 +15,17 @@ pub fn parse(
     _: &str,
 ) -> std::result::Result<Vec<(String, crate::metadata::Metadata)>, crate::Error> {
     Ok(Vec::new())
+}
+
+/// The `amdhsa.target` of a text that may be more than YAML.
+pub fn target(text: &str) -> Option<Target> {
+    let (_, rest) = text.rsplit_once("amdhsa.target")?;
+    let value = rest
+        .trim_start_matches(['"', '\'', ' '])
+        .strip_prefix(':')?;
+    let mut words = value.split([' ', '\t', '\n', '"', '\'', ',', '}']);
+    let word = words.find(|word| !word.is_empty())?;
+    word.parse().ok().filter(|_| word.contains("gfx"))
 }
 
 impl Reader<'_> {

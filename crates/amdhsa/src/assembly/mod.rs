@@ -25,32 +25,56 @@ use self::directives::Directive;
 use self::macros::Macros;
 use self::sources::{Place, Sources};
 use self::symbols::Symbols;
-use crate::kernel::Origin;
+use crate::origin::Origin;
+use crate::outcome::Outcome;
+use crate::text::Texts;
 use crate::{Error, Form, Inventory, Options, Target, Unit};
 
 /// An error is only a cause, until the reader adds the line at which it stands.
 type Result<T> = std::result::Result<T, String>;
 
-pub(crate) fn read(
-    path: &Path,
-    text: String,
-    options: &Options,
-) -> std::result::Result<Inventory, Error> {
-    refuse_preprocessor(path, &text)?;
+pub(crate) fn read(path: &Path, text: String, options: &Options, texts: &Texts) -> Outcome {
+    if let Err(error) = refuse_preprocessor(path, &text) {
+        return Outcome::new(path, Err(error));
+    }
     let text = Rc::new(text);
-    let mut reader = Reader::new(path, &text, options, false);
-    let mut outcome = reader.run();
-    // Few files ask which registers their instructions name, so only those pay for the answer.
-    if reader.symbols.register_counts_were_read() {
-        reader = Reader::new(path, &text, options, true);
-        outcome = reader.run();
+    let run = |target: Option<Target>| {
+        let mut reader = Reader::new(path, &text, options, texts, target.clone(), false);
+        let mut outcome = reader.run();
+        // Few files ask which registers their instructions name, so only those pay for the answer.
+        if reader.symbols.register_counts_were_read() {
+            reader = Reader::new(path, &text, options, texts, target, true);
+            outcome = reader.run();
+        }
+        (reader, outcome)
+    };
+    let (mut reader, mut outcome) = run(options.target.clone());
+    if reader.declared_target.is_none() {
+        let named = match outcome {
+            Ok(()) => reader
+                .metadata
+                .iter()
+                .find_map(|(_, yaml)| metadata::target(yaml)),
+            // The want of a target may be what stopped it short of its metadata.
+            Err(_) => metadata::target(&text),
+        };
+        if named.is_some() && named != options.target {
+            (reader, outcome) = run(named);
+        }
     }
-    if reader.blocks.is_empty() && text.contains('\0') {
-        let cause = "it is not a code object, offload bundle or ELF file, nor text in UTF-8 or marked UTF-16";
-        return Err(Error::invalid(path, cause));
+    let included = reader.sources.included();
+    let result = match outcome {
+        _ if reader.blocks.is_empty() && text.contains('\0') => Err(Error::invalid(
+            path,
+            "it is not a code object, offload bundle, ELF file or package, nor text in UTF-8 or marked UTF-16",
+        )),
+        Err(cause) => Err(reader.sources.place().error(cause)),
+        Ok(()) => reader.finish(path),
+    };
+    Outcome {
+        included,
+        ..Outcome::new(path, result)
     }
-    outcome.map_err(|cause| reader.sources.place().error(cause))?;
-    reader.finish(path)
 }
 
 /// A compiler sends `.S` files through the C preprocessor. Its lines would be comments to us.
@@ -80,11 +104,14 @@ pub fn parse_integer(text: &str) -> Option<i64> {
 
 struct Reader<'a> {
     options: &'a Options,
+    texts: &'a Texts,
     reads_operands: bool,
     sources: Sources,
     conditions: Conditions,
     symbols: Symbols,
     macros: Macros,
+    /// The target, unless `.amdgcn_target` declares one.
+    assumed_target: Option<Target>,
     declared_target: Option<Target>,
     blocks: Vec<Block>,
     names: FxHashSet<String>,
@@ -95,13 +122,22 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(path: &Path, text: &Rc<String>, options: &'a Options, reads_operands: bool) -> Self {
+    fn new(
+        path: &Path,
+        text: &Rc<String>,
+        options: &'a Options,
+        texts: &'a Texts,
+        assumed_target: Option<Target>,
+        reads_operands: bool,
+    ) -> Self {
         Self {
             options,
+            texts,
             reads_operands,
             sources: Sources::new(path, text.clone()),
             conditions: Conditions::default(),
-            symbols: Symbols::new(options),
+            symbols: Symbols::new(options, assumed_target.as_ref()),
+            assumed_target,
             macros: Macros::default(),
             declared_target: None,
             blocks: Vec::new(),
@@ -185,7 +221,7 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(mut self, path: &Path) -> std::result::Result<Inventory, Error> {
-        let target = self.declared_target.or_else(|| self.options.target.clone());
+        let target = self.declared_target.or(self.assumed_target);
         let origin = Origin::new(path, target.clone(), &self.options.launch);
         let mut unit = Unit {
             mergeable: self.mergeable,
@@ -206,7 +242,12 @@ impl<'a> Reader<'a> {
         for block in self.blocks {
             let descriptor = block.evaluate(&mut self.symbols, &origin, unit.target.as_ref())?;
             let entry = described.get(&block.name);
-            let mut kernel = origin.kernel(block.name, descriptor, entry);
+            let mut kernel = origin.kernel(
+                block.name,
+                descriptor,
+                entry,
+                Err("assembly is not encoded"),
+            );
             kernel.line = Some(block.place.line_in_file);
             unit.kernels.push(kernel);
         }

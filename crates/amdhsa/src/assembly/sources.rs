@@ -7,7 +7,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Result, statement};
-use crate::{Error, text};
+use crate::Error;
+use crate::text::Texts;
 
 /// Macros, repetitions and includes within each other. LLVM allows 20 macros.
 const MAX_DEPTH: usize = 100;
@@ -207,20 +208,19 @@ impl Sources {
         })
     }
 
-    pub fn include(&mut self, name: &str, folders: &[PathBuf]) -> Result<()> {
+    pub fn include(&mut self, name: &str, folders: &[PathBuf], texts: &Texts) -> Result<()> {
         let own = [&self.top.path, &self.bottom().path].map(|path| path.parent().unwrap_or(path));
         let folders = own
             .into_iter()
             .chain(folders.iter().map(PathBuf::as_path))
             .chain([Path::new("")]);
-        let path = folders
+        let found = folders
             .map(|folder| folder.join(name))
-            .find(|path| path.is_file());
-        let path = path.ok_or_else(|| {
+            .find_map(|path| Some((texts.identify(&path)?, path)));
+        let (identity, path) = found.ok_or_else(|| {
             format!("cannot find {name:?} beside this file or in an include folder")
         })?;
         let unreadable = |error| format!("cannot read {}: {error}", path.display());
-        let identity = path.canonicalize().map_err(unreadable)?;
         let text = match self.included.get(&identity).cloned() {
             Some(text) => {
                 // Finding a file costs as much as reading many lines.
@@ -231,13 +231,18 @@ impl Sources {
                 text
             }
             None => {
-                let text = Rc::new(text::read(&path).map_err(unreadable)?);
+                let text = Rc::new(texts.read(&identity).map_err(unreadable)?);
                 self.earn(&text);
                 self.included.insert(identity, text.clone());
                 text
             }
         };
         self.enter(Frame::new(text, path.into(), 1))
+    }
+
+    /// The identity of each file that has been included.
+    pub fn included(&self) -> Vec<PathBuf> {
+        self.included.keys().cloned().collect()
     }
 
     fn enter(&mut self, frame: Frame) -> Result<()> {

@@ -51,11 +51,11 @@ impl Symbols {
     /// The value of every label.
     pub const ADDRESS: Value = Value::Later(0);
 
-    pub fn new(options: &Options) -> Self {
+    pub fn new(options: &Options, target: Option<&Target>) -> Self {
         let mut symbols = Self {
             table: FxHashMap::with_capacity_and_hasher(100, Default::default()),
             terms: vec![Term::Unknown(Unknown::Address)],
-            processor: options.target.as_ref().and_then(Target::processor),
+            processor: target.and_then(Target::processor),
             register_counts_were_read: false,
         };
         for (part, name) in VERSION.into_iter().enumerate() {

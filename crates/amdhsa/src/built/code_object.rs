@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
+use object::elf::EM_AMDGPU;
 use object::read::elf::FileHeader;
 use object::{LittleEndian as LE, ReadCache};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
-use super::Result;
-use super::elf::{DescriptorBytes, Elf, is_for_amd_gpu};
+use super::elf::{DescriptorBytes, Elf, Symbol};
 use super::source::Source;
-use crate::kernel::{Descriptor, Origin};
+use super::{Result, code};
 use crate::metadata::Document;
-use crate::{Form, Launch, Processor, Target, Unit};
+use crate::origin::{Descriptor, Origin};
+use crate::{Form, Options, Processor, Target, Unit};
 
 const HSA_ABI: u8 = 64;
 const METADATA_NOTE: u32 = 32;
@@ -20,11 +21,11 @@ const MAX_METADATA_DEPTH: usize = 100;
 const SGPR_UNIT: u32 = 8;
 
 /// `id` is its id in a bundle, or empty.
-pub fn read(source: Source, id: &str, path: &Path, launch: &Launch) -> Result<Unit> {
+pub fn read(source: Source, id: &str, path: &Path, options: &Options) -> Result<Unit> {
     let cache = ReadCache::new(source);
     let elf = Elf::parse(&cache)?;
     let ident = elf.header.e_ident();
-    if !is_for_amd_gpu(source)? || ident.os_abi.0 != HSA_ABI {
+    if elf.header.e_machine(LE) != EM_AMDGPU || ident.os_abi.0 != HSA_ABI {
         return Err("it is not a code object for the AMD HSA runtime".to_owned());
     }
     if ident.abi_version == 0 {
@@ -46,16 +47,21 @@ pub fn read(source: Source, id: &str, path: &Path, launch: &Launch) -> Result<Un
         named_target,
     )?;
 
-    let mut descriptors = elf.descriptors(false)?;
+    let mut symbols = elf.symbols(false)?;
     // Stripping may leave a kernel in the dynamic symbol table alone.
-    if descriptors.is_empty() || descriptors.len() < entries.len() {
-        let seen: FxHashSet<_> = descriptors.iter().map(|(symbol, _)| *symbol).collect();
-        descriptors.extend(
-            elf.descriptors(true)?
-                .into_iter()
-                .filter(|(symbol, _)| !seen.contains(symbol)),
-        );
+    if symbols.iter().filter_map(Symbol::kernel).count() < entries.len().max(1) {
+        let seen: FxHashSet<_> = symbols.iter().map(|symbol| symbol.name).collect();
+        let dynamic = elf.symbols(true)?.into_iter();
+        symbols.extend(dynamic.filter(|symbol| !seen.contains(symbol.name)));
     }
+    let descriptors = symbols.iter().filter(|symbol| symbol.kernel().is_some());
+    let descriptors: Vec<_> = descriptors
+        .map(|symbol| Ok((symbol, elf.descriptor(symbol)?)))
+        .collect::<Result<_>>()?;
+    let code = match target.processor() {
+        _ if options.skip_code => vec![Err("its instructions were not read"); descriptors.len()],
+        processor => code::measure(source, &elf, &symbols, &descriptors, processor)?,
+    };
 
     // Local symbols may share a name. Each takes the next entry of that name.
     let mut next_entry = FxHashMap::with_capacity_and_hasher(entries.len(), Default::default());
@@ -65,7 +71,7 @@ pub fn read(source: Source, id: &str, path: &Path, launch: &Launch) -> Result<Un
             .insert(symbol.as_bytes(), (index, false))
             .map(|(later, _)| later);
     }
-    let origin = Origin::new(path, Some(target.clone()), launch);
+    let origin = Origin::new(path, Some(target.clone()), &options.launch);
     let mut unit = Unit::new(
         path,
         Form::CodeObject {
@@ -74,15 +80,15 @@ pub fn read(source: Source, id: &str, path: &Path, launch: &Launch) -> Result<Un
         Some(target),
     );
     unit.kernels.reserve_exact(descriptors.len());
-    for (symbol, bytes) in descriptors {
-        let entry = next_entry.get_mut(symbol).map(|slot| {
+    for ((symbol, bytes), code) in descriptors.into_iter().zip(code) {
+        let entry = next_entry.get_mut(symbol.name).map(|slot| {
             let index = slot.0;
             *slot = (same_name[index].unwrap_or(index), true);
             &entries[index].1
         });
-        let name = text(&symbol[..symbol.len() - ".kd".len()]);
+        let name = text(symbol.kernel().unwrap_or_default());
         unit.kernels
-            .push(origin.kernel(name, descriptor(bytes, &origin), entry));
+            .push(origin.kernel(name, descriptor(bytes, &origin), entry, code));
     }
     let unused = next_entry.into_iter().filter(|(_, (_, is_used))| !is_used);
     unit.orphans = unused.map(|(symbol, _)| text(symbol)).collect();

@@ -13,6 +13,24 @@ pub type DescriptorBytes = [u8; DESCRIPTOR_BYTES];
 /// A section's name, and its offset and size if the file holds its contents.
 type NamedSection<'a> = (&'a [u8], Option<(u64, u64)>);
 
+/// A section's index, and an address.
+pub type Place = (usize, u64);
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Symbol<'a> {
+    pub place: Place,
+    pub name: &'a [u8],
+    pub size: u64,
+    pub is_object: bool,
+}
+
+impl<'a> Symbol<'a> {
+    /// The kernel of which this is the descriptor.
+    pub fn kernel(&self) -> Option<&'a [u8]> {
+        self.name.strip_suffix(b".kd").filter(|_| self.is_object)
+    }
+}
+
 /// No other kind holds AMD GPU code.
 pub fn is_64_bit_little_endian(source: Source) -> Result<bool> {
     match source.head(6)?[..] {
@@ -21,10 +39,10 @@ pub fn is_64_bit_little_endian(source: Source) -> Result<bool> {
     }
 }
 
-pub fn is_for_amd_gpu(source: Source) -> Result<bool> {
+pub fn machine(source: Source) -> Result<Option<elf::Machine>> {
     let head = source.head(size_of::<FileHeader64<LE>>())?;
     let header = FileHeader64::<LE>::parse(&*head);
-    Ok(header.is_ok_and(|header| header.e_machine(LE) == elf::EM_AMDGPU))
+    Ok(header.ok().map(|header| header.e_machine(LE)))
 }
 
 fn damaged(error: object::Error) -> String {
@@ -121,8 +139,8 @@ impl<'a, 'b> Elf<'a, 'b> {
         Ok(contents)
     }
 
-    /// Each `NAME.kd` symbol and its bytes, by address. `dynamic` picks the symbol table.
-    pub fn descriptors(&self, dynamic: bool) -> Result<Vec<(&'a [u8], &'a DescriptorBytes)>> {
+    /// The defined symbols of one table, in the order of their places. `dynamic` picks the table.
+    pub fn symbols(&self, dynamic: bool) -> Result<Vec<Symbol<'a>>> {
         let kind = if dynamic {
             elf::SHT_DYNSYM
         } else {
@@ -145,40 +163,41 @@ impl<'a, 'b> Elf<'a, 'b> {
             .map(|section| section.data(LE, self.data))
             .transpose()
             .map_err(damaged)?;
-        let mut places = Vec::new();
+        let mut defined = Vec::new();
         for (number, symbol) in symbols.iter().enumerate() {
-            if symbol.st_type() != elf::STT_OBJECT || symbol.is_undefined(LE) {
-                continue;
-            }
-            let name = name(symbol.st_name(LE))?;
-            if name.ends_with(b".kd") {
-                let section = match extended.and_then(|table| table.as_chunks().0.get(number)) {
-                    Some(&index) if symbol.st_shndx(LE) == elf::SHN_XINDEX => {
-                        u32::from_le_bytes(index)
-                    }
-                    _ => symbol.st_shndx(LE).0.into(),
-                };
-                places.push((section as usize, symbol.st_value(LE), name));
-            }
+            let section = match extended.and_then(|table| table.as_chunks().0.get(number)) {
+                Some(&index) if symbol.st_shndx(LE) == elf::SHN_XINDEX => u32::from_le_bytes(index),
+                _ if symbol.is_undefined(LE) || symbol.is_absolute(LE) => continue,
+                _ => symbol.st_shndx(LE).0.into(),
+            };
+            defined.push(Symbol {
+                place: (section as usize, symbol.st_value(LE)),
+                name: name(symbol.st_name(LE))?,
+                size: symbol.st_size(LE),
+                is_object: symbol.st_type() == elf::STT_OBJECT,
+            });
         }
-        places.sort_unstable();
-        let mut descriptors = Vec::with_capacity(places.len());
-        for in_section in places.chunk_by(|a, b| a.0 == b.0) {
-            let (section, bytes) = self.section(in_section[0].0)?;
-            for &(_, address, name) in in_section {
-                let offset = address
-                    .checked_sub(section.sh_addr(LE))
-                    .and_then(|offset| offset.try_into().ok());
-                let descriptor = offset.and_then(|offset| bytes.get(offset..)?.first_chunk());
-                let outside = || {
-                    format!(
-                        "the descriptor {} lies outside its section",
-                        name.escape_ascii()
-                    )
-                };
-                descriptors.push((name, descriptor.ok_or_else(outside)?));
-            }
-        }
-        Ok(descriptors)
+        defined.sort_unstable();
+        Ok(defined)
+    }
+
+    pub fn descriptor(&self, symbol: &Symbol) -> Result<&'a DescriptorBytes> {
+        let (section, bytes) = self.section(symbol.place.0)?;
+        let offset = symbol.place.1.checked_sub(section.sh_addr(LE));
+        let descriptor =
+            offset.and_then(|offset| bytes.get(offset.try_into().ok()?..)?.first_chunk());
+        let name = symbol.name.escape_ascii();
+        descriptor.ok_or_else(|| format!("the descriptor {name} lies outside its section"))
+    }
+
+    /// The offset in the file of a place among instructions, and the bytes up to its section's end.
+    pub fn instructions_at(&self, (section, address): Place) -> Option<(u64, u64)> {
+        let section = self.sections.get(section)?;
+        let (offset, size) = section.file_range(LE)?;
+        let skipped = address
+            .checked_sub(section.sh_addr(LE))
+            .filter(|&skipped| skipped < size)?;
+        let is_code = section.sh_flags(LE).contains(elf::SHF_EXECINSTR);
+        is_code.then_some((offset.checked_add(skipped)?, size - skipped))
     }
 }

@@ -1,52 +1,39 @@
 //! Machine code: finds the code objects in a file, and reads them in place and in parallel.
 
+mod addresses;
 mod bundle;
+mod code;
 mod code_object;
 mod compressed;
 mod elf;
 mod offload_binary;
 mod source;
 
-use std::fs::File;
 use std::path::Path;
 
 use object::ReadCache;
+use object::elf::{EM_AMDGPU, EM_CUDA};
 use object::read::archive::ArchiveFile;
 
 use self::bundle::Entry;
 use self::elf::Elf;
-use self::source::Source;
+pub(crate) use self::source::Source;
 use crate::magic::{ARCHIVE, BUNDLE, COMPRESSED, ELF, THIN_ARCHIVE};
 use crate::parallel::in_parallel;
-use crate::{Error, Inventory, Launch, Options, Unit};
+use crate::{Error, Inventory, Options, Unit};
 
 /// An error is only a cause, until the file's name is added.
 type Result<T> = std::result::Result<T, String>;
 
 const BITCODE: &[u8] = b"BC\xc0\xde";
 
-pub(crate) fn read_file(
+pub(crate) fn read(
     path: &Path,
-    file: &File,
+    source: Source,
     options: &Options,
 ) -> std::result::Result<Inventory, Error> {
-    read(path, Source::file(file).map_err(Error::io(path))?, options)
-}
-
-pub(crate) fn read_memory(
-    path: &Path,
-    bytes: &[u8],
-    options: &Options,
-) -> std::result::Result<Inventory, Error> {
-    read(path, Source::memory(bytes), options)
-}
-
-fn read(path: &Path, source: Source, options: &Options) -> std::result::Result<Inventory, Error> {
     let mut search = Search {
-        reader: Reader {
-            path,
-            launch: &options.launch,
-        },
+        reader: Reader { path, options },
         parts: Vec::new(),
     };
     search
@@ -58,6 +45,7 @@ fn read(path: &Path, source: Source, options: &Options) -> std::result::Result<I
         for found in found.map_err(|cause| Error::invalid(path, cause))? {
             match found {
                 Found::Unit(unit) => inventory.units.push(unit),
+                Found::Cuda => inventory.cuda_files = vec![path.to_owned()],
                 Found::Elsewhere(cause) if elsewhere.contains(&cause) => {}
                 Found::Elsewhere(cause) => elsewhere.push(cause),
             }
@@ -91,6 +79,7 @@ enum Part<'a> {
 enum Found {
     Unit(Unit),
     Elsewhere(&'static str),
+    Cuda,
 }
 
 /// Finds the parts of a file, reading only headers.
@@ -143,8 +132,7 @@ impl<'a> Search<'a> {
         if !elf::is_64_bit_little_endian(source)? {
             return Ok(());
         }
-        if elf::is_for_amd_gpu(source)? {
-            self.parts.push(Part::Entry(source, String::new()));
+        if self.gpu_code(source)? {
             return Ok(());
         }
         let cache = ReadCache::new(source);
@@ -168,6 +156,7 @@ impl<'a> Search<'a> {
                 (b".hip_fatbin" | b".llvm.offloading", _) => {
                     self.elsewhere("the section for it is empty, as in a debug file")
                 }
+                (b".nv_fatbin" | b"__nv_relfatbin", _) => self.cuda(),
                 // With relocatable device code, each entry of the bundle is a section.
                 (_, Some(contents)) if name.starts_with(BUNDLE) => {
                     self.parts.push(Part::Entry(
@@ -185,11 +174,23 @@ impl<'a> Search<'a> {
         let images = offload_binary::images(section)
             .map_err(|cause| format!("its .llvm.offloading section: {cause}"))?;
         for image in images {
-            if image.starts_with(BITCODE)? || elf::is_for_amd_gpu(image)? {
+            if image.starts_with(BITCODE)? {
                 self.parts.push(Part::Entry(image, String::new()));
+            } else {
+                self.gpu_code(image)?;
             }
         }
         Ok(())
+    }
+
+    /// Says whether this is an ELF file for a GPU.
+    fn gpu_code(&mut self, source: Source<'a>) -> Result<bool> {
+        match elf::machine(source)? {
+            Some(EM_AMDGPU) => self.parts.push(Part::Entry(source, String::new())),
+            Some(EM_CUDA) => self.cuda(),
+            _ => return Ok(false),
+        }
+        Ok(true)
     }
 
     /// Bundles one after another, with zeros between them.
@@ -234,6 +235,10 @@ impl<'a> Search<'a> {
         }
     }
 
+    fn cuda(&mut self) {
+        self.parts.push(Part::Done(vec![Found::Cuda]));
+    }
+
     fn elsewhere(&mut self, cause: &'static str) {
         self.parts.push(Part::Done(vec![Found::Elsewhere(cause)]));
     }
@@ -241,7 +246,7 @@ impl<'a> Search<'a> {
 
 struct Reader<'a> {
     path: &'a Path,
-    launch: &'a Launch,
+    options: &'a Options,
 }
 
 impl Reader<'_> {
@@ -269,6 +274,9 @@ impl Reader<'_> {
         if id.starts_with("host-") {
             return Ok(None);
         }
+        if id.contains("nvptx") {
+            return Ok(Some(Found::Cuda));
+        }
         if id.contains("spirv") {
             return Ok(Some(Found::Elsewhere(
                 "SPIR-V is compiled only when it is loaded",
@@ -283,7 +291,7 @@ impl Reader<'_> {
         if !id.is_empty() && !id.contains("amdgcn") && !id.contains("amdgpu") {
             return Ok(None);
         }
-        match code_object::read(source, id, self.path, self.launch) {
+        match code_object::read(source, id, self.path, self.options) {
             Ok(unit) => Ok(Some(Found::Unit(unit))),
             Err(cause) if id.is_empty() => Err(cause),
             Err(cause) => Err(format!("entry {}: {cause}", id.escape_debug())),

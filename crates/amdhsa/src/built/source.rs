@@ -11,7 +11,7 @@ enum Store<'a> {
     Memory(&'a [u8]),
 }
 
-/// A library is mostly instructions, which are never read, so it is neither loaded nor mapped.
+/// A library may have gigabytes, so it is neither loaded nor mapped.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     store: Store<'a>,

@@ -98,6 +98,15 @@ fn compare(suite: &Suite, path: &Path, expected: &HashMap<&str, Figures>) -> Res
             .get(&*cell(&kernel["target"]))
             .and_then(|kernels| kernels.get(&cell(&kernel["name"])));
         for (key, value) in figures.with_context(|| format!("{kernel} is not expected"))? {
+            // clang 22 overstates what fits. The checks of occupancy say by how much.
+            if *key == "occupancy" {
+                let waves = kernel[key].as_u64().context("no occupancy")?;
+                ensure!(
+                    waves <= value.parse()?,
+                    "clang gives only {value} waves to {kernel}"
+                );
+                continue;
+            }
             // In assembly these are the descriptor's, which the compiler may pad.
             let stated = &kernel["metadata_differs"];
             let is_padded = matches!(*key, "vgprs" | "sgprs") && !stated[key].is_null();
@@ -142,6 +151,7 @@ pub fn every_processor(suite: &Suite) -> Result<String> {
                 .iter()
                 .find(|kernel| kernel["name"] == built["name"])
                 .context("no twin")?;
+            ensure!(built["code_hash"].is_string(), "{built} has no hash");
             for key in ["vgprs_allocated", "occupancy", "limited_by"] {
                 same(&built, key, &cell(&twin[key]))?;
             }

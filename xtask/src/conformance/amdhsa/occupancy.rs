@@ -1,12 +1,14 @@
-//! The occupancy that clang printed for thousands of generated kernels.
+//! The occupancy that clang prints for thousands of generated kernels.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{Row, Suite, command, json, same};
+use crate::workspace::{installed, run, tool};
 
+/// Ours is what clang 22 printed, or less where the hardware has a rule that it lacks.
 pub fn table(suite: &Suite) -> Result<String> {
     let rows = super::table(suite, "occupancy-clang22.tsv")?;
     let mut groups: BTreeMap<_, Vec<&Row>> = BTreeMap::new();
@@ -16,6 +18,7 @@ pub fn table(suite: &Suite) -> Result<String> {
             .or_default()
             .push(row);
     }
+    let mut lower = 0;
     let file = tempfile::NamedTempFile::new()?;
     for ((cpu, low, high), rows) in groups {
         let blocks: Result<String> = rows
@@ -36,10 +39,94 @@ pub fn table(suite: &Suite) -> Result<String> {
         )?;
         ensure!(kernels.len() == rows.len(), "kernels for {cpu} are missing");
         for (kernel, row) in kernels.iter().zip(rows) {
-            same(kernel, "occupancy", &row["occupancy"])?;
+            let (waves, printed) = (kernel["occupancy"].as_u64(), row["occupancy"].parse().ok());
+            if waves.is_some() && waves < printed && clang_22_may_overstate(row)? {
+                lower += 1;
+            } else {
+                same(kernel, "occupancy", &row["occupancy"]).with_context(|| format!("{row:?}"))?;
+            }
         }
     }
-    Ok(format!("{} rows match", rows.len()))
+    Ok(format!(
+        "{} rows match, and {lower} are lower for a known reason",
+        rows.len() - lower
+    ))
+}
+
+fn clang_22_may_overstate(row: &Row) -> Result<bool> {
+    let number = |column: &str| row[column].parse::<u32>();
+    let is_rdna = row["cpu"].starts_with("gfx1");
+    let block = match row["cpu"].as_str() {
+        "gfx950" => 1280,
+        "gfx1010" => 512,
+        _ if is_rdna => 1024,
+        _ => 512,
+    };
+    let simds = if row["cumode"] == "1" { 2 } else { 4 };
+    let group_waves = number("wg_max")?.div_ceil(number("wave")?);
+    Ok(number("lds")? % block != 0
+        || (!is_rdna && number("total_sgpr")? > 64)
+        || simds % group_waves != 0)
+}
+
+/// clang 23 lacks only the rule of whole workgroups, and the blocks of 1,024 bytes of RDNA. So
+/// these kernels have one wave on each SIMD, and on RDNA whole blocks of LDS.
+pub fn random_kernels(suite: &Suite) -> Result<String> {
+    const KERNELS: usize = 100;
+    let cdna = ["gfx803", "gfx908", "gfx90a", "gfx942", "gfx950"].map(|cpu| (cpu, 256, 1));
+    let rdna = ["gfx1030", "gfx1100", "gfx1154", "gfx1170", "gfx1201"].map(|cpu| (cpu, 128, 1024));
+    let builds = [
+        &cdna[..],
+        &rdna,
+        &[("gfx1010", 128, 1), ("gfx1250", 128, 1)],
+    ]
+    .concat();
+    let folder = tempfile::tempdir()?;
+    let mut random = fastrand::Rng::with_seed(1);
+    for &(cpu, size, block) in &builds {
+        let mut source = String::new();
+        for number in 0..KERNELS {
+            // Each resource is small half of the time, so that each of the others gets to be the limit.
+            let [vgpr, sgpr, lds] = [255, 95, 40_000].map(|most| {
+                if random.bool() {
+                    random.u32(8..most)
+                } else {
+                    8
+                }
+            });
+            writeln!(
+                source,
+                "__attribute__((global, amdgpu_flat_work_group_size({size}, {size}))) void k{number}(int *x) {{ \
+                 asm volatile(\"\" ::: \"v{vgpr}\", \"s{sgpr}\"); \
+                 __attribute__((shared)) volatile char lds[{}]; lds[*x] = 1; }}",
+                lds.next_multiple_of(block)
+            )?;
+        }
+        std::fs::write(folder.path().join("k.hip"), source)?;
+        run(tool(installed("clang23/bin/clang")?)?
+            .current_dir(&folder)
+            .args("--no-default-config -nogpulib -nogpuinc --offload-device-only -O2 -w -S k.hip -o k.s".split(' '))
+            .arg(format!("--offload-arch={cpu}")))?;
+        let path = folder.path().join("k.s");
+        let text = std::fs::read_to_string(&path)?;
+        let printed = Vec::from_iter(
+            text.lines()
+                .filter_map(|line| line.strip_prefix("; Occupancy: ")),
+        );
+        let kernels = json(&mut command(suite, "list", &path), 0)?;
+        ensure!(
+            [kernels.len(), printed.len()] == [KERNELS; 2],
+            "kernels for {cpu} are missing"
+        );
+        for (kernel, waves) in kernels.iter().zip(printed) {
+            same(kernel, "occupancy", waves)?;
+        }
+        json(&mut command(suite, "lint", &path), 0)?;
+    }
+    Ok(format!(
+        "{KERNELS} random kernels match for each of {} targets",
+        builds.len()
+    ))
 }
 
 /// A kernel that takes what the row's did.
