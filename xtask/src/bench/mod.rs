@@ -11,9 +11,9 @@ mod ukernel;
 mod verdicts;
 
 use anyhow::Result;
-use tempfile::TempDir;
 
 use crate::workspace::{self, Binaries, Material};
+pub use timing::Bench;
 
 type Group = fn(&Bench) -> Result<()>;
 
@@ -33,14 +33,6 @@ pub struct Args {
     groups: Vec<String>,
     #[command(flatten)]
     material: Material,
-}
-
-/// What benchmarks work with.
-pub struct Bench<'a> {
-    pub binaries: Binaries,
-    pub material: &'a Material,
-    /// A folder for generated inputs, emptied after each group.
-    pub scratch: TempDir,
 }
 
 pub fn run(args: &Args) -> Result<()> {

@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use benchforge_results::median;
+use tempfile::TempDir;
 
-use super::{Bench, heap};
-use crate::workspace::tool;
+use super::heap;
+use crate::workspace::{Binaries, Material, tool};
 
 pub const TABLE_HEAD: &str = "\
 | Task | Input | Time | Memory | Peer | Its time | Its memory | Ratio |
@@ -106,6 +107,14 @@ fn like(model: &Command, mut command: Command) -> Command {
         command.current_dir(folder);
     }
     command
+}
+
+/// What benchmarks work with.
+pub struct Bench<'a> {
+    pub binaries: Binaries,
+    pub material: &'a Material,
+    /// A folder for generated inputs, emptied after each group.
+    pub scratch: TempDir,
 }
 
 impl Bench<'_> {

@@ -6,15 +6,16 @@ mod engine;
 mod install;
 mod mbr;
 mod rocsparse;
+mod suite;
 mod ukernel;
 mod verdicts;
 
 use std::cell::Cell;
-use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
 use crate::workspace::{self, Binaries, Material};
+pub use suite::Suite;
 
 type Group = fn(&Suite);
 
@@ -35,34 +36,6 @@ pub struct Args {
     groups: Vec<String>,
     #[command(flatten)]
     material: Material,
-}
-
-/// What checks work with, and their tally.
-pub struct Suite<'a> {
-    pub binaries: Binaries,
-    pub material: &'a Material,
-    passed: Cell<usize>,
-    failed: Cell<usize>,
-}
-
-impl Suite<'_> {
-    /// Runs one check, which says on success what it saw, such as "13 specs match".
-    pub fn check(&self, name: &str, check: impl FnOnce(&Self) -> Result<String>) {
-        let start = Instant::now();
-        match check(self) {
-            Ok(seen) => {
-                println!(
-                    "ok      {name}: {seen} ({:.1} s)",
-                    start.elapsed().as_secs_f64()
-                );
-                self.passed.update(|count| count + 1);
-            }
-            Err(error) => {
-                println!("FAILED  {name}: {error:#}");
-                self.failed.update(|count| count + 1);
-            }
-        }
-    }
 }
 
 pub fn run(args: &Args) -> Result<()> {

@@ -7,7 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::{Row, Suite, cell, command, json, same, table};
+use super::support::{Row, cell, command, json, same, table};
+use crate::conformance::Suite;
 use crate::workspace::{root, run, stdout, tool};
 
 /// The assembler refuses these, and we accept them on purpose.

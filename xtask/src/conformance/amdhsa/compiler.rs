@@ -8,7 +8,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::{Suite, cell, command, json, same, table};
+use super::support::{cell, command, json, same, table};
+use crate::conformance::Suite;
 use crate::workspace::{root, run, stdout, tool};
 
 const TARGETS: [&str; 4] = [

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use benchforge_amdhsa::Kernel;
 
-use super::{Row, Suite, command, json, same, table};
+use super::support::{Row, command, json, same, table};
+use crate::conformance::Suite;
 use crate::workspace::{installed, stdout};
 
 pub fn check(suite: &Suite) -> Result<String> {

@@ -5,12 +5,13 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Row, Suite, command, json, same};
+use super::support::{Row, command, json, same};
+use crate::conformance::Suite;
 use crate::workspace::{installed, run, tool};
 
 /// Ours is what clang 22 printed, or less where the hardware has a rule that it lacks.
 pub fn table(suite: &Suite) -> Result<String> {
-    let rows = super::table(suite, "occupancy-clang22.tsv")?;
+    let rows = super::support::table(suite, "occupancy-clang22.tsv")?;
     let mut groups: BTreeMap<_, Vec<&Row>> = BTreeMap::new();
     for row in &rows {
         groups

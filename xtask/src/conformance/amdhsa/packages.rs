@@ -7,7 +7,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::{Suite, cell, command, json};
+use super::support::{cell, command, json};
+use crate::conformance::Suite;
 use crate::workspace::{installed, run, stdout, tool};
 
 /// The kernels in a package or folder, with their files named from there.

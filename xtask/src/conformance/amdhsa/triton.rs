@@ -5,7 +5,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::{Suite, cell, command, json, same};
+use super::support::{cell, command, json, same};
+use crate::conformance::Suite;
 use crate::workspace::{installed, run, tool};
 
 /// Compiles a matrix product for each `ROWS,DEPTH,WARPS` among its arguments.

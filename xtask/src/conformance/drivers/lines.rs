@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Suite, cases, corpus, list, list_text, lists};
+use super::support::{cases, corpus, list, list_text, lists};
+use crate::conformance::Suite;
 
 pub fn timing_flags(suite: &Suite) -> Result<String> {
     let (mut matched, mut refused) = (0, 0);

@@ -7,7 +7,8 @@ use benchforge_harness::drivers::boo::{parse_csv, parse_verbose};
 use benchforge_results::Outcome;
 use serde_json::Value;
 
-use super::{Suite, cases, corpus};
+use super::support::{cases, corpus};
+use crate::conformance::Suite;
 
 /// Each file's microseconds in ascending order, and how many of its cases failed.
 const FILES: &[(&str, &[f64], usize)] = &[

@@ -8,7 +8,8 @@ use anyhow::{Context, Result, ensure};
 use benchforge_commands::{Command, Dialect, Problem, Reader, Source};
 use serde_json::{Value, json};
 
-use super::{Suite, cases, list_text, lists};
+use super::support::{cases, list_text, lists};
+use crate::conformance::Suite;
 use crate::workspace::{installed, stdout};
 
 /// Lines that real lists lack, in both dialects.

@@ -7,7 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::{Suite, lines, read_json};
+use super::support::{lines, read_json};
+use crate::conformance::Suite;
 use crate::stand_in::{EXECUTE, SWEEP, Site, python};
 use crate::workspace::stdout;
 

@@ -9,7 +9,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::{Suite, lines, read_json};
+use super::support::{lines, read_json};
+use crate::conformance::Suite;
 use crate::stand_in::{EXECUTE, Site};
 
 const KILLS: usize = 200;

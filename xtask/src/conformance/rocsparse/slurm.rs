@@ -9,7 +9,8 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::cluster::{Cluster, wait_until};
-use super::{Suite, lines, read_json};
+use super::support::{lines, read_json};
+use crate::conformance::Suite;
 use crate::stand_in::{EXECUTE, SWEEP, Site};
 use crate::workspace::{self, root, stdout};
 

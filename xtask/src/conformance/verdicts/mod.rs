@@ -3,8 +3,8 @@
 mod browser;
 mod recipe;
 mod replay;
+mod support;
 
-use std::ffi::OsStr;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use super::Suite;
 use crate::workspace::{self, installed, stdout, tool};
+use support::records;
 
 pub fn check(suite: &Suite) {
     suite.check("statistics agree with SciPy", scipy);
@@ -23,12 +24,6 @@ pub fn check(suite: &Suite) {
     suite.check("recorded noise through the engine", replay::check);
     suite.check("one regression in a large sweep", large_sweep);
     suite.check("HTML report in Chromium", browser::check);
-}
-
-fn records(suite: &Suite, args: &[&dyn AsRef<OsStr>], code: i32) -> Result<Vec<Value>> {
-    let mut command = suite.binaries.command("benchforge");
-    command.args(args).args(["--format", "json"]);
-    Ok(serde_json::from_str(&stdout(&mut command, code)?)?)
 }
 
 #[derive(Debug, Deserialize)]

@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::records;
+use super::support::records;
 use crate::conformance::Suite;
 use crate::workspace::stdout;
 
