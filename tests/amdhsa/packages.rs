@@ -70,6 +70,15 @@ fn each_package_has_the_kernels_that_went_in() {
 }
 
 #[test]
+fn a_tar_archive_needs_no_magic_number() {
+    let folder = Scratch::new().with_data("gfx942.hsaco").with("in/p", "");
+    folder
+        .shell("tar --format=v7 -cf in/p gfx942.hsaco")
+        .exits(0);
+    assert_eq!(folder.json("list in", 0).len(), 8);
+}
+
+#[test]
 fn a_truncated_package_is_an_error() {
     for (expression, _) in PACKAGES {
         let folder = package(expression);
@@ -78,6 +87,7 @@ fn a_truncated_package_is_an_error() {
         folder.fails("list in", "in/p");
     }
     package("tarred({'a': b'x', 'k': kernels})[:1024]").fails("list in", "it ends early");
+    package("tarred({'GNUSparseFile.0/k': b'1' + kernels})").fails("list in", "sparse files");
     package("zipped(lib, 0).replace(b'clang', b'gnalc')")
         .fails("list in", "cannot unpack in/p/lib/k");
     Scratch::new()

@@ -24,7 +24,7 @@ pub(crate) fn settles(path: &Path) -> Option<Outcome> {
     let cause = match of(path) {
         "ptx" => return Some(Outcome::cuda(path)),
         "co" | "hsaco" | "hipfb" => "it is neither a code object nor an offload bundle",
-        "whl" | "deb" | "vmfb" => "it is not the package that its name says",
+        "whl" | "tar" | "deb" | "vmfb" => "it is not the package that its name says",
         _ => return None,
     };
     Some(Outcome::new(path, Err(Error::invalid(path, cause))))

@@ -9,7 +9,7 @@ pub(crate) const ARCHIVE: &[u8] = b"!<arch>\n";
 pub(crate) const THIN_ARCHIVE: &[u8] = b"!<thin>\n";
 const BUILT: [&[u8]; 5] = [ELF, BUNDLE, COMPRESSED, ARCHIVE, THIN_ARCHIVE];
 
-/// Enough for every magic number; that of tar is the last to come.
+/// A tar archive's first header, which is longer than any magic number.
 const HEAD_BYTES: u64 = 512;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +50,7 @@ pub(crate) fn kind(head: &[u8]) -> Option<Kind> {
     let is_like = |magic: &&[u8]| has(0, magic) || (head.len() >= 3 && magic.starts_with(head));
     Some(Kind::Package(match head {
         // A tar archive starts with a file's name, which may look like anything.
-        _ if has(257, b"ustar\0") || has(257, b"ustar  \0") => Format::Tar,
+        _ if has_tar_checksum(head) => Format::Tar,
         _ if has(0, b"!<arch>\ndebian-binary") => Format::Deb,
         _ if BUILT.iter().any(is_like) => return Some(Kind::Built),
         [0x50, 0xed, 0x55, 0xba, ..] => return Some(Kind::Cuda),
@@ -64,4 +64,16 @@ pub(crate) fn kind(head: &[u8]) -> Option<Kind> {
         _ if has(6, b"\0\0IREE") => Format::Iree,
         _ => return None,
     }))
+}
+
+/// The oldest form of tar, which Automake still writes, has no magic number.
+fn has_tar_checksum(head: &[u8]) -> bool {
+    const FIELD: std::ops::Range<usize> = 148..156;
+    let Some(header) = head.get(..HEAD_BYTES as usize) else {
+        return false;
+    };
+    let stated = String::from_utf8_lossy(&header[FIELD]);
+    let counted = |(at, &byte)| u32::from(if FIELD.contains(&at) { b' ' } else { byte });
+    u32::from_str_radix(stated.trim_matches([' ', '\0']), 8)
+        == Ok(header.iter().enumerate().map(counted).sum())
 }

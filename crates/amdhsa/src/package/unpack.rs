@@ -126,6 +126,12 @@ impl<'a> Unpacker<'a> {
                 .map_err(failed(path))?;
             if kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse() {
                 let member = within(path, &entry.path().map_err(failed(path))?);
+                // Our reader of tar would give the map of its holes for its first bytes.
+                if member.to_string_lossy().contains("GNUSparseFile.") {
+                    return Err(failed(&member)(
+                        "sparse files in the pax format are not read",
+                    ));
+                }
                 members.extend(self.member(&member, &mut entry, Some(size), depth)?);
             }
         }
