@@ -4,6 +4,7 @@ mod allow;
 mod assembly;
 #[cfg(feature = "built-code")]
 mod built;
+mod cause;
 mod code_hash;
 mod demangle;
 mod diff;

@@ -1,9 +1,10 @@
 //! `.if` and its kin.
 
 use super::cursor::Cursor;
+use super::expression;
 use super::operation::Unknown;
 use super::symbols::Symbols;
-use super::{Result, expression};
+use crate::cause::Result;
 
 #[derive(Clone, Copy)]
 pub enum Conditional {

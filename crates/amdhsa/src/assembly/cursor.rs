@@ -1,6 +1,6 @@
 //! The words, strings and marks of one statement.
 
-use super::Result;
+use crate::cause::Result;
 
 const IN_WORD: [bool; 256] = {
     let mut table = [false; 256];

@@ -2,9 +2,10 @@
 
 use super::conditions::{Conditional, Test};
 use super::cursor::Cursor;
+use super::state::Reader;
 use super::symbols::Symbols;
-use super::{Reader, Result};
 use crate::Target;
+use crate::cause::Result;
 
 #[derive(Clone, Copy)]
 pub enum Directive {

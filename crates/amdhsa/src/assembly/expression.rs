@@ -1,9 +1,9 @@
 //! Integer expressions, with the assembler's own order of operations.
 
-use super::Result;
 use super::cursor::Cursor;
 use super::operation::{Operation, Unknown};
 use super::symbols::{Symbols, Value};
+use crate::cause::Result;
 
 const MAX_NESTING: usize = 200;
 

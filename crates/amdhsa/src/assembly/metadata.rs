@@ -6,12 +6,13 @@ mod yaml;
 #[cfg(feature = "yaml")]
 pub use self::yaml::parse;
 use super::cursor::Cursor;
-use super::{Reader, Result};
+use super::state::Reader;
 use crate::Target;
+use crate::cause::Result;
 
 #[cfg(not(feature = "yaml"))]
 pub fn parse(
-    _: &super::Place,
+    _: &super::sources::Place,
     _: &str,
 ) -> std::result::Result<Vec<(String, crate::metadata::Metadata)>, crate::Error> {
     Ok(Vec::new())

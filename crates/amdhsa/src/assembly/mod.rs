@@ -1,37 +1,36 @@
 //! Assembly, read as LLVM's assembler reads it, except that instructions are passed over.
 
+mod block;
 mod conditions;
 mod cursor;
 mod descriptor;
 mod directives;
+mod expansion;
 mod expression;
 mod macros;
 mod metadata;
 mod operands;
 mod operation;
 mod sources;
+mod state;
 mod statement;
 mod symbols;
 
 use std::path::Path;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use self::conditions::{Conditions, Reading};
+use self::conditions::Reading;
 use self::cursor::Cursor;
-use self::descriptor::Block;
 use self::directives::Directive;
-use self::macros::Macros;
-use self::sources::{Place, Sources};
+use self::state::Reader;
 use self::symbols::Symbols;
+use crate::cause::Result;
 use crate::origin::Origin;
 use crate::outcome::Outcome;
 use crate::text::Texts;
 use crate::{Error, Form, Inventory, Options, Target, Unit};
-
-/// An error is only a cause, until the reader adds the line at which it stands.
-type Result<T> = std::result::Result<T, String>;
 
 pub(crate) fn read(path: &Path, text: String, options: &Options, texts: &Texts) -> Outcome {
     if let Err(error) = refuse_preprocessor(path, &text) {
@@ -102,52 +101,7 @@ pub fn parse_integer(text: &str) -> Option<i64> {
     }
 }
 
-struct Reader<'a> {
-    options: &'a Options,
-    texts: &'a Texts,
-    reads_operands: bool,
-    sources: Sources,
-    conditions: Conditions,
-    symbols: Symbols,
-    macros: Macros,
-    /// The target, unless `.amdgcn_target` declares one.
-    assumed_target: Option<Target>,
-    declared_target: Option<Target>,
-    blocks: Vec<Block>,
-    names: FxHashSet<String>,
-    mergeable: FxHashSet<String>,
-    /// Each metadata block's YAML, and the line before it.
-    metadata: Vec<(Place, String)>,
-    warnings: Vec<String>,
-}
-
-impl<'a> Reader<'a> {
-    fn new(
-        path: &Path,
-        text: &Rc<String>,
-        options: &'a Options,
-        texts: &'a Texts,
-        assumed_target: Option<Target>,
-        reads_operands: bool,
-    ) -> Self {
-        Self {
-            options,
-            texts,
-            reads_operands,
-            sources: Sources::new(path, text.clone()),
-            conditions: Conditions::default(),
-            symbols: Symbols::new(options, assumed_target.as_ref()),
-            assumed_target,
-            macros: Macros::default(),
-            declared_target: None,
-            blocks: Vec::new(),
-            names: FxHashSet::default(),
-            mergeable: FxHashSet::default(),
-            metadata: Vec::new(),
-            warnings: Vec::new(),
-        }
-    }
-
+impl Reader<'_> {
     fn run(&mut self) -> Result<()> {
         loop {
             let text = self.sources.text();

@@ -1,10 +1,10 @@
 //! The highest registers that instructions name.
 
-use super::Result;
 use super::cursor::Cursor;
 use super::expression;
 use super::operation::Operation;
 use super::symbols::{REGISTER_COUNTS, Symbols, Value};
+use crate::cause::Result;
 
 /// Raises `.amdgcn.next_free_vgpr` and `.amdgcn.next_free_sgpr` above an instruction's operands.
 pub fn count(mut cursor: Cursor, symbols: &mut Symbols) -> Result<()> {

@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Result, statement};
+use super::statement;
 use crate::Error;
+use crate::cause::Result;
 use crate::text::Texts;
 
 /// Macros, repetitions and includes within each other. LLVM allows 20 macros.

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter, memchr3, memmem};
 
-use super::Result;
 use super::cursor::{is_blank, quoted_length};
+use crate::cause::Result;
 
 /// The first statement of some text.
 pub struct Statement<'a> {

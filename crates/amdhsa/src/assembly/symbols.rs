@@ -3,8 +3,8 @@
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
-use super::Result;
 use super::operation::{MAX_DEPTH, Operation, Unknown};
+use crate::cause::Result;
 use crate::{Options, Processor, Target};
 
 /// The symbols that follow the highest VGPR and SGPR that an instruction has named.

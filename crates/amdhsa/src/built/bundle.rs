@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::Result;
+use crate::cause::Result;
 use crate::magic::BUNDLE;
 
 const MAX_ENTRIES: u64 = 4096;

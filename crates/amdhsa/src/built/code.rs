@@ -9,9 +9,10 @@ use object::read::elf::FileHeader;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::addresses;
 use super::elf::{DescriptorBytes, Elf, Place, Symbol};
 use super::source::Source;
-use super::{Result, addresses};
+use crate::cause::Result;
 use crate::origin::Code;
 use crate::{CodeHash, Processor};
 

@@ -8,9 +8,10 @@ use object::{LittleEndian as LE, ReadCache};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
+use super::code;
 use super::elf::{DescriptorBytes, Elf, Symbol};
 use super::source::Source;
-use super::{Result, code};
+use crate::cause::Result;
 use crate::metadata::Document;
 use crate::origin::{Descriptor, Origin};
 use crate::{Form, Options, Processor, Target, Unit};

@@ -4,9 +4,9 @@
 
 use std::io::{self, BufReader, Read, Seek};
 
-use super::Result;
 use super::bundle::{Entry, Table, read_array, unreadable};
 use super::source::Source;
+use crate::cause::Result;
 use crate::magic::ELF;
 use crate::text::MAX_BYTES;
 

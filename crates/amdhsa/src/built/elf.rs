@@ -4,8 +4,8 @@ use object::elf::{self, FileHeader64, SectionHeader64, Sym64};
 use object::read::elf::{FileHeader, SectionHeader, Sym};
 use object::{LittleEndian as LE, ReadCache, ReadRef, StringTable};
 
-use super::Result;
 use super::source::Source;
+use crate::cause::Result;
 
 const DESCRIPTOR_BYTES: usize = 64;
 pub type DescriptorBytes = [u8; DESCRIPTOR_BYTES];

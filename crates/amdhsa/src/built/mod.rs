@@ -18,12 +18,10 @@ use object::read::archive::ArchiveFile;
 use self::bundle::Entry;
 use self::elf::Elf;
 pub(crate) use self::source::Source;
+use crate::cause::Result;
 use crate::magic::{ARCHIVE, BUNDLE, COMPRESSED, ELF, THIN_ARCHIVE};
 use crate::parallel::in_parallel;
 use crate::{Error, Inventory, Options, Unit};
-
-/// An error is only a cause, until the file's name is added.
-type Result<T> = std::result::Result<T, String>;
 
 const BITCODE: &[u8] = b"BC\xc0\xde";
 

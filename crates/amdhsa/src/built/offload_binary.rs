@@ -1,8 +1,8 @@
 //! LLVM's offload binaries, in which OpenMP and unlinked HIP keep their GPU code.
 
-use super::Result;
 use super::bundle::read_array;
 use super::source::Source;
+use crate::cause::Result;
 
 const MAGIC: [u8; 4] = [0x10, 0xff, 0x10, 0xad];
 const HEADER_BYTES: u64 = 32;

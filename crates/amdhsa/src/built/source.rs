@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
-use super::Result;
+use crate::cause::Result;
 
 #[derive(Clone, Copy)]
 enum Store<'a> {

@@ -1,8 +1,9 @@
 //! A macro's parameters, and the arguments of a call.
 
 use crate::assembly::cursor::Cursor;
+use crate::assembly::expression;
 use crate::assembly::symbols::Symbols;
-use crate::assembly::{Result, expression};
+use crate::cause::Result;
 
 const MAX_PARAMETERS: usize = 256;
 const MAX_VALUES: usize = 1_000_000;
