@@ -1,6 +1,5 @@
 //! A driver command, and whose it is.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -142,22 +141,25 @@ impl<S: AsRef<str>> Extend<S> for Command {
 impl fmt::Display for Command {
     /// Writes the words as a shell or a BOO commands file takes them.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let joined = self.words.joined();
+        let unusual = joined.bytes().filter(|&byte| !is_plain(byte)).count();
+        if unusual + 1 == self.words.len() && self.words().all(|word| !word.is_empty()) {
+            return f.write_str(joined);
+        }
+        let quote = |word| match shlex::try_quote(word) {
+            Ok(quoted) if word.is_empty() || !word.bytes().all(is_plain) => quoted,
+            _ => word.into(),
+        };
         f.write_str(&self.words().map(quote).collect::<Vec<_>>().join(" "))
     }
 }
 
 /// Stored results name a case by its command, and there `=`, `,` and `%` have no quotes.
-fn quote(word: &str) -> Cow<'_, str> {
-    let is_plain = |byte: u8| {
-        byte.is_ascii_alphanumeric() || matches!(byte, b'+'..=b':' | b'_' | b'=' | b'@' | b'%')
-    };
-    match !word.is_empty() && word.bytes().all(is_plain) {
-        true => word.into(),
-        false => shlex::try_quote(word).unwrap_or(word.into()),
-    }
+fn is_plain(byte: u8) -> bool {
+    byte.is_ascii_alphabetic() | matches!(byte, b'+'..=b':' | b'_' | b'=' | b'@' | b'%')
 }
 
 /// Whether a word names a flag, which `-1` and `-nan` do not.
 pub fn is_flag(word: &str) -> bool {
-    word.starts_with('-') && word.parse::<f64>().is_err()
+    word.starts_with("--") || (word.starts_with('-') && word.parse::<f64>().is_err())
 }

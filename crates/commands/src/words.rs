@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// Arguments, kept back to back in one string. They are displayed with spaces between them.
+/// Arguments, kept in one string with spaces between them, which is how they are displayed.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Words {
     text: String,
@@ -25,9 +25,15 @@ impl Words {
         (0..self.len()).map(|index| &self[index])
     }
 
+    /// All of them, with spaces between.
+    pub(crate) fn joined(&self) -> &str {
+        &self.text
+    }
+
     /// Appends a word. It panics at 4 GiB of text, far past what any reader lets through.
     pub(crate) fn push(&mut self, word: &str) {
-        self.text.push_str(word);
+        self.text
+            .extend([if self.is_empty() { "" } else { " " }, word]);
         let end = self.text.len().try_into();
         self.ends.push(end.expect("less than 4 GiB of arguments"));
     }
@@ -52,7 +58,9 @@ impl std::ops::Index<usize> for Words {
 
     #[inline]
     fn index(&self, index: usize) -> &str {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        let start = index
+            .checked_sub(1)
+            .map_or(0, |before| self.ends[before] + 1);
         &self.text[start as usize..self.ends[index] as usize]
     }
 }
@@ -68,9 +76,7 @@ impl<'a> FromIterator<&'a str> for Words {
 
 impl fmt::Display for Words {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut words = self.iter();
-        f.write_str(words.next().unwrap_or_default())?;
-        words.try_for_each(|word| write!(f, " {word}"))
+        f.write_str(&self.text)
     }
 }
 

@@ -183,6 +183,14 @@ impl<'r> Framer<'r> {
                 return Err(Skip::Profile);
             }
             [0, ..] | [_, 0, ..] => return Err(Skip::Binary),
+            // As hipBLASLt logs it, the long line need not be searched.
+            _ if let Some(flags) = text.strip_prefix(b"hipblaslt-bench --") => {
+                return Ok((
+                    Dialect::Hipblaslt,
+                    false,
+                    &text[text.len() - flags.len() - 2..],
+                ));
+            }
             _ => {}
         }
         let Some((before, command)) = self.around_driver(text) else {

@@ -168,7 +168,10 @@ impl Line<'_> {
 fn drop_flags_of_boo(words: &mut Vec<Cow<str>>) {
     let mut is_value = false;
     words.retain(|word| {
-        let (flag, attached) = word.split_once('=').unwrap_or((word, ""));
+        if !matches!(word.as_bytes(), [b'-', b'-', ..]) {
+            return !std::mem::take(&mut is_value);
+        }
+        let (flag, attached) = word.split_once(['=']).unwrap_or((word, ""));
         let has_value = BOO_OPTIONS.contains(&flag);
         let was_value = std::mem::replace(&mut is_value, has_value && attached.is_empty());
         !(was_value || has_value || BOO_SWITCHES.contains(&flag))

@@ -1,10 +1,8 @@
 //! A value for each distinct line.
 
-use std::hash::BuildHasher;
-
 use indexmap::IndexMap;
-use indexmap::map::raw_entry_v1::{RawEntryApiV1, RawEntryMut};
 use rustc_hash::FxBuildHasher;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::Line;
 use super::line::Form;
@@ -15,11 +13,10 @@ use super::line::Form;
 /// or if they are left out for the same reason.
 #[derive(Debug)]
 pub struct Memo<T> {
-    values: IndexMap<Key, T, FxBuildHasher>,
+    /// A digest stands for the text. Comparing a log's long lines would take most of the time.
+    values: IndexMap<(Form, u128), T, FxBuildHasher>,
     bytes: usize,
 }
-
-type Key = (Form, Box<[u8]>);
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {
@@ -33,28 +30,19 @@ impl<T> Default for Memo<T> {
 impl<T> Memo<T> {
     /// The value for `line`, which `make` gives the first time.
     pub fn get_or_insert_with(&mut self, line: &Line, make: impl FnOnce() -> T) -> &mut T {
-        let is_command = line.left_out().is_none();
-        let hash = FxBuildHasher.hash_one((line.form, is_command.then_some(line.text)));
-        let is_same =
-            |(form, text): &Key| *form == line.form && (!is_command || **text == *line.text);
-        match self.values.raw_entry_mut_v1().from_hash(hash, is_same) {
-            RawEntryMut::Occupied(known) => known.into_mut(),
-            RawEntryMut::Vacant(new) => {
-                self.bytes += line.text.len() + size_of::<(Key, T, usize, usize)>();
-                new.insert_hashed_nocheck(hash, (line.form, line.text.into()), make())
-                    .1
-            }
-        }
+        let digest = line.left_out().map_or_else(|| xxh3_128(line.text), |_| 0);
+        self.values.entry((line.form, digest)).or_insert_with(|| {
+            self.bytes += line.text.len() + size_of::<(Form, u128, T, usize, usize)>();
+            make()
+        })
     }
 
-    /// About how much memory it takes, without what the values point to.
+    /// About how much memory it takes, if each value holds as much text as its line.
     pub fn bytes(&self) -> usize {
         self.bytes
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = (Form, &[u8], &T)> {
-        self.values
-            .iter()
-            .map(|((form, text), value)| (*form, &**text, value))
+    pub(super) fn values(&self) -> impl Iterator<Item = &T> {
+        self.values.values()
     }
 }

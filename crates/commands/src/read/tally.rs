@@ -15,36 +15,25 @@ const BATCH_BYTES: usize = 16 << 20;
 
 /// Lines with their repeats counted together.
 #[derive(Default)]
-struct Batch(Memo<Count>);
-
-struct Count {
-    number: u64,
-    repeats: u64,
-    calls: u64,
-}
+struct Batch(Memo<(Line<'static>, Box<[u8]>)>);
 
 impl Batch {
     /// Counts `line`, and gives up everything counted if that takes too much memory.
     fn add(&mut self, line: &Line) -> Option<Self> {
-        let first = || Count {
-            number: line.number,
+        let none = Line {
             repeats: 0,
             calls: 0,
+            text: &[],
+            ..*line
         };
-        let count = self.0.get_or_insert_with(line, first);
+        let (count, _) = self.0.get_or_insert_with(line, || (none, line.text.into()));
         count.repeats += line.repeats;
         count.calls = count.calls.saturating_add(line.calls);
         (self.0.bytes() > BATCH_BYTES).then(|| std::mem::take(self))
     }
 
     fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        self.0.iter().map(|(form, text, count)| Line {
-            number: count.number,
-            repeats: count.repeats,
-            calls: count.calls,
-            form,
-            text,
-        })
+        self.0.values().map(|(line, text)| Line { text, ..*line })
     }
 }
 

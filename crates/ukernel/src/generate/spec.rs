@@ -1,8 +1,7 @@
 //! A spec: its entries, checked, and the template and table that follow from them.
 
-use std::collections::HashMap;
-
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::entry::Entry;
 use super::template::Template;
@@ -139,7 +138,7 @@ impl<'a> Spec<'a> {
     }
 
     fn repeats(&self, entries: &[Entry], rules: Option<Family>) -> Vec<Problem> {
-        let mut seen = HashMap::new();
+        let mut seen = FxHashMap::default();
         let mut problems = Vec::new();
         for entry in entries {
             let name = &entry.kernel.name;
