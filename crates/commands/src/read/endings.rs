@@ -21,6 +21,12 @@ pub(super) fn lacks_its_pass(command: &[u8]) -> bool {
         || (command.starts_with(b"bnorm") && !has(" --forw ") && !has(" -F "))
 }
 
+/// Whether it begins with a shape as MIOpen logs one, and then stops.
+pub(super) fn is_cut_miopen(command: &[u8]) -> bool {
+    let flags = command.split(|&byte| byte == b' ').skip(1).step_by(2);
+    flags.take(2).eq([b"-n", b"-c"]) && lacks_its_pass(command)
+}
+
 /// Whether a BLAS command lacks the last flag that its library logs for every such call.
 pub(super) fn lacks_last_flag(command: &Command) -> bool {
     let function = command.words().skip_while(|word| *word != "-f").nth(1);

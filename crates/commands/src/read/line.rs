@@ -139,7 +139,7 @@ impl Line<'_> {
                 true => Err(CommandError::Cut),
                 false => Ok(command),
             };
-        } else if syntax.logged && endings::lacks_its_pass(self.text) {
+        } else if syntax.logged && endings::is_cut_miopen(self.text) {
             return Err(CommandError::Cut);
         }
         if words

@@ -12,7 +12,7 @@ use crate::tool::Tool;
 pub(crate) const TOOL: Tool = Tool {
     name: "blas",
     text: Some(Format {
-        recognises: |text| text.lines().any(table::is_header),
+        recognises: |text| text.split(['\n', '\r']).any(table::is_header),
         read: saved,
     }),
     describe: |names, _| names.iter().map(|name| describe(name)).collect(),

@@ -108,7 +108,8 @@ pub(super) fn is_header(line: &str) -> bool {
 
 /// The rows of all tables. Of a problem's solutions, only the winner is kept.
 pub(crate) fn rows(output: &str) -> Result<Vec<Row<'_>>, Fault> {
-    let lines = output.lines().zip(1..);
+    let lines = (output.lines().zip(1..))
+        .flat_map(|(text, line)| text.split('\r').map(move |it| (it, line)));
     let mut lines = lines.filter(|(line, _)| !line.trim().is_empty()).peekable();
     let mut rows = Vec::<Row>::new();
     // The rows before `settled` are no rivals of a later winner.

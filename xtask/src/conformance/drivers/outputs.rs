@@ -31,7 +31,7 @@ const FILES: &[(&str, &[f64], usize)] = &[
         &[],
         3,
     ),
-    ("samples/miopendriver-unknown-flag-2024.stdout.txt", &[], 1),
+    ("samples/miopendriver-unknown-flag-2024.stdout.txt", &[], 3),
 ];
 
 pub fn recorded_output(suite: &Suite) -> Result<String> {
