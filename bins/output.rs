@@ -61,10 +61,11 @@ pub fn use_color() -> bool {
     anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
-/// Prints a line of progress or advice on stderr.
+/// Prints a line of progress or advice on stderr, without any password or token.
 pub fn note(message: impl Display) {
     // With stderr closed there is nobody left to tell.
-    let _ = anstream::stderr().write_all(format!("{message}\n").as_bytes());
+    let line = format!("{message}\n");
+    let _ = anstream::stderr().write_all(benchforge_results::redact(&line).as_bytes());
 }
 
 /// Prints `warning: message` on stderr.

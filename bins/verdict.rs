@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use benchforge_compare::{Conclusion, Options};
 use benchforge_report::{Content, Render, Report, percent, printable};
-use benchforge_results::Results;
+use benchforge_results::{Exceptions, Results};
 
 use crate::advice::{self, Sources};
 use crate::{Exit, output};
@@ -36,13 +36,48 @@ impl Format {
     }
 }
 
-/// Reads a `--threshold`: `5%`, or without the sign a fraction below 1 and else a percentage.
+/// Reads a `--threshold`, such as `5%`. Without the sign, 0.5 could mean two things.
 pub fn parse_threshold(text: &str) -> Result<f64, &'static str> {
-    let percentage = text.trim().strip_suffix('%');
-    match percentage.unwrap_or(text).trim().parse::<f64>() {
-        Ok(number @ 0.0..1.0) if percentage.is_none() => Ok(number),
-        Ok(number @ 0.0..f64::INFINITY) => Ok(number / 100.0),
-        _ => Err("expected a size of change, such as 5% or 0.05"),
+    let number = text.trim().strip_suffix('%').map(|it| it.trim().parse());
+    match number {
+        Some(Ok(number @ 0.0..f64::INFINITY)) => Ok(number / 100.0),
+        _ => Err("expected a percentage with its % sign, such as 5% or 0.5%"),
+    }
+}
+
+/// Reads a regular expression for the names of cases.
+pub fn parse_case_pattern(text: &str) -> Result<String, regex::Error> {
+    regex::Regex::new(text).map(|_| text.into())
+}
+
+/// Reads a `--case-threshold`, such as `gemm/.*=10%`.
+pub fn parse_case_threshold(text: &str) -> Result<(String, f64)> {
+    let (pattern, threshold) = text
+        .rsplit_once('=')
+        .ok_or(anyhow!("expected REGEX=CHANGE"))?;
+    let threshold = parse_threshold(threshold).map_err(|cause| anyhow!(cause))?;
+    Ok((parse_case_pattern(pattern)?, threshold))
+}
+
+/// The cases that the gate treats differently.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct ExceptionFlags {
+    /// Give the cases that match a threshold of their own; may be repeated, and the first match applies
+    #[arg(long, value_name = "REGEX=CHANGE", value_parser = parse_case_threshold)]
+    pub case_threshold: Vec<(String, f64)>,
+    /// Let the candidate lack the cases that match, as they were removed on purpose; may be repeated
+    #[arg(long, value_name = "REGEX", value_parser = parse_case_pattern)]
+    pub allow_missing: Vec<String>,
+}
+
+impl ExceptionFlags {
+    /// The flags as the libraries take them.
+    pub fn exceptions(&self) -> Exceptions {
+        Exceptions {
+            thresholds: self.case_threshold.clone(),
+            allow_missing: self.allow_missing.clone(),
+        }
     }
 }
 

@@ -88,10 +88,16 @@ fn folders_of_processes_get_verdicts() {
         .benchforge("compare base new", 3)
         .prints("1 regressed, 1 improved, 1 unchanged")
         .says("not interleaved");
-    for threshold in ["25%", "0.25", "25"] {
-        scratch.benchforge(&format!("compare base new --threshold {threshold}"), 0);
-    }
-    for wrong in ["--threshold=-1", "--threshold nan", "--metric time"] {
+    scratch.benchforge("compare base new --threshold 25%", 0);
+    scratch.benchforge("compare base new --case-threshold '^slow=25%'", 0);
+    scratch.benchforge("compare base new --case-threshold 'same=25%'", 3);
+    for wrong in [
+        "--threshold=-1%",
+        "--threshold nan%",
+        "--threshold 0.25",
+        "--threshold 25",
+        "--metric time",
+    ] {
         scratch.benchforge(&format!("compare base new {wrong}"), 2);
     }
     let metrics = scratch.records("compare base new --metric real_time", 3, &["metric"]);
@@ -109,7 +115,9 @@ fn two_plain_files_confirm_nothing_and_say_what_would() {
     );
     let settle = r#"benchforge run --harness google-benchmark old.exe "'my new.exe'""#;
     scratch.benchforge("compare old 'my new'", 4).says(settle);
-    scratch.benchforge("compare 'my new' old", 0);
+    scratch
+        .benchforge("compare 'my new' old", 0)
+        .prints("one process a side cannot show");
 }
 
 #[test]
@@ -121,6 +129,9 @@ fn a_case_that_the_candidate_lacks_exits_3_and_an_unreadable_file_1() {
         scratch.records("compare both.json one.json", 3, &["verdict"])[1][0],
         "missing"
     );
+    let allowed = "compare both.json one.json --allow-missing '^b$'";
+    assert_eq!(scratch.records(allowed, 0, &["verdict"])[1][0], "removed");
+    scratch.benchforge("compare both.json one.json --allow-missing a", 3);
     assert_eq!(
         scratch.records("compare one.json both.json", 0, &["verdict"])[1][0],
         "new"
@@ -288,8 +299,9 @@ fn the_advised_command_settles_a_short_run() {
 #[test]
 fn the_advised_command_keeps_the_threshold_and_needs_no_folder() {
     let scratch = Scratch::new();
-    let run = r"run --rounds 2 --threshold 9% -o out --resume --retry-failed --metric 'cost=(\d+)'";
-    scratch.benchforge(&format!("{run} 'echo 100' 'echo 103'"), 0);
+    let run =
+        r"run --rounds 2 --threshold 9% -o out --resume --retry-failed --metric 'cost:lower=(\d+)'";
+    scratch.benchforge(&format!("{run} 'echo 100' 'echo 103'"), 4);
     let flags = scratch.advice("compare out --threshold 2.5%");
     scratch
         .benchforge(&format!("run {flags}"), 3)
@@ -300,7 +312,7 @@ fn the_advised_command_keeps_the_threshold_and_needs_no_folder() {
 fn two_runs_keep_the_stricter_of_their_thresholds() {
     let scratch = Scratch::new();
     for (cost, threshold) in [(100, "4%"), (103, "2%")] {
-        let flags = format!(r"--rounds 4 --threshold {threshold} --metric 'cost=(\d+)'");
+        let flags = format!(r"--rounds 4 --threshold {threshold} --metric 'cost:lower=(\d+)'");
         scratch.benchforge(&format!("run {flags} -o {cost} 'echo {cost}'"), 0);
     }
     scratch

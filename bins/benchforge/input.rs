@@ -7,7 +7,7 @@ use std::thread;
 use anyhow::Result;
 use benchforge::advice::Sources;
 use benchforge::{Exit, UsageError, verdict};
-use benchforge_compare::{Options, commands_as_variants, join};
+use benchforge_compare::{CaseRules, Options, commands_as_variants, join};
 use benchforge_harness::read_measurements as read;
 use benchforge_results::Results;
 
@@ -20,13 +20,15 @@ pub struct Input {
     /// The candidate's results
     #[arg(value_name = "NEW")]
     second: Option<PathBuf>,
-    /// The smallest change that matters, such as 5% or 0.05 [default: the run's own, or 5%]
+    /// The smallest change that matters, such as 5% [default: the run's own, or 5%]
     #[arg(long, value_name = "CHANGE", value_parser = verdict::parse_threshold)]
     threshold: Option<f64>,
     /// Judge this metric instead of those that the harness gates on; may be repeated.
     /// NAME:lower or NAME:higher says which way is better
     #[arg(long, value_name = "NAME")]
     metric: Vec<String>,
+    #[command(flatten)]
+    exceptions: verdict::ExceptionFlags,
 }
 
 impl Input {
@@ -50,7 +52,8 @@ impl Input {
                 (join([named(first, base), named(second, new)])?, sources)
             }
         };
-        let options = options(&mut results, threshold, &self.metric)?;
+        let mut options = options(&mut results, threshold, &self.metric)?;
+        options.rules = CaseRules::new(&self.exceptions.exceptions())?;
         Ok((ManuallyDrop::new(results), options, sources))
     }
 }

@@ -2,6 +2,7 @@
 
 mod compare;
 mod export;
+mod harness;
 mod input;
 mod rank;
 mod report;

@@ -1,18 +1,12 @@
 //! `benchforge run`: measure commands in turns.
 
-use std::collections::HashSet;
-use std::time::Duration;
-
 use anyhow::{Result, anyhow, ensure};
-use benchforge::run::{Defaults, Ran, RunFlags, cancel_on_signals, seconds};
+use benchforge::run::{Defaults, Ran, RunFlags, cancel_on_signals};
 use benchforge::verdict::{self, Format};
-use benchforge::{Exit, UsageError, output};
-use benchforge_exec::Runner;
-use benchforge_harness::command::{Commands, Pattern};
-use benchforge_harness::command_line;
-use benchforge_harness::google_benchmark::{GoogleBenchmark, Settings};
-use benchforge_results::Variant;
-use benchforge_sweep::Harness;
+use benchforge::{Exit, UsageError};
+use benchforge_harness::command_line::{self, Side};
+
+use crate::harness::HarnessFlags;
 
 /// Measure one command, or compare several with the first, in rounds of fresh processes
 #[derive(clap::Args)]
@@ -21,39 +15,16 @@ pub struct Args {
     /// Each command as one argument; the first is the baseline
     #[arg(value_name = "COMMAND", required = true)]
     commands: Vec<String>,
-    /// The kind of program
-    #[arg(long, value_enum, default_value_t)]
-    harness: Kind,
     /// What to call the commands, once for each
     #[arg(short, long = "name", value_name = "NAME")]
     names: Vec<String>,
-    /// Judge a figure in the output: NAME[:UNIT][:lower|higher]=REGEX
-    #[arg(long = "metric", value_name = "NAME=REGEX")]
-    #[allow(
-        rustdoc::broken_intra_doc_links,
-        reason = "the brackets are for --help"
-    )]
-    metrics: Vec<Pattern>,
-    /// Google Benchmark: run only the cases that match, as --benchmark_filter does
-    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
-    filter: Option<String>,
-    /// Google Benchmark: how long a case runs in each process, 0.01 by default
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    min_time: Option<Duration>,
+    #[command(flatten)]
+    harness: HarnessFlags,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
     run: RunFlags,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Kind {
-    /// Any program: its time, its memory, and figures that it prints
-    #[default]
-    Command,
-    /// A Google Benchmark program: each of its benchmarks is a case
-    GoogleBenchmark,
 }
 
 const EXAMPLES: &str = "\
@@ -64,18 +35,13 @@ Examples:
   benchforge run --harness google-benchmark --filter f32 -o results old/bench new/bench --resume";
 
 pub fn run(args: &Args) -> Result<Exit> {
-    args.check()?;
+    let sides = args.sides()?;
     let cancel = cancel_on_signals()?;
-    let harness: Box<dyn Harness> = match args.harness {
-        Kind::Command => Box::new(args.plain_commands()?),
-        Kind::GoogleBenchmark => {
-            let listed = args.google_benchmark(&mut Runner::with_cancel(cancel.clone()));
-            if let Some(signal) = cancel.signal() {
-                return Ok(Exit::Signal(signal));
-            }
-            Box::new(listed?)
-        }
-    };
+    let harness = args.harness.harness(&sides, args.run.timeout, &cancel);
+    if let Some(signal) = cancel.signal() {
+        return Ok(Exit::Signal(signal));
+    }
+    let harness = harness.map_err(|error| args.with_advice(error))?;
     let defaults = Defaults {
         keep_going: true,
         warm_up: true,
@@ -92,70 +58,23 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 impl Args {
-    fn check(&self) -> Result<()> {
-        let usage = |message: &str| UsageError(message.into());
-        let is_plain = self.harness == Kind::Command;
-        let distinct_metrics: HashSet<_> = self
-            .metrics
-            .iter()
-            .map(|pattern| &pattern.metric().name)
-            .collect();
-        ensure!(
-            is_plain || self.metrics.is_empty(),
-            usage("--metric is for --harness command")
-        );
-        ensure!(
-            distinct_metrics.len() == self.metrics.len(),
-            usage("each --metric needs a name of its own")
-        );
-        ensure!(
-            !is_plain || (self.filter.is_none() && self.min_time.is_none()),
-            usage("--filter and --min-time are for --harness google-benchmark")
-        );
+    fn sides(&self) -> Result<Vec<Side>> {
         ensure!(
             self.names.is_empty() || self.names.len() == self.commands.len(),
-            usage("give --name once for each command, or not at all")
+            UsageError("give --name once for each command, or not at all".into())
         );
-        Ok(())
-    }
-
-    fn plain_commands(&self) -> Result<Commands> {
-        for pattern in self
-            .metrics
-            .iter()
-            .filter(|pattern| !pattern.states_direction())
-        {
-            let (name, direction) = (&pattern.metric().name, pattern.metric().direction);
-            output::note(format_args!(
-                "Taking {direction} {name} as better. To choose, write {name}:lower= or {name}:higher="
-            ));
+        let mut sides = Side::all(&self.commands);
+        for (side, name) in sides.iter_mut().zip(&self.names) {
+            side.name = Some(name.clone());
         }
-        let variants = self.renamed(command_line::direct_or_shell(&self.commands))?;
-        Ok(Commands::new(variants, self.metrics.clone()))
+        Ok(sides)
     }
 
-    fn google_benchmark(&self, runner: &mut Runner) -> Result<GoogleBenchmark> {
-        let mut settings = Settings::default();
-        settings.filter.clone_from(&self.filter);
-        settings.min_time = self.min_time;
-        settings.timeout = self.run.timeout;
-        let variants = self.renamed(command_line::direct(&self.commands))?;
-        Ok(GoogleBenchmark::list(variants, &settings, runner)?)
-    }
-
-    fn renamed(&self, variants: Result<Vec<Variant>, command_line::Error>) -> Result<Vec<Variant>> {
+    fn with_advice(&self, error: anyhow::Error) -> anyhow::Error {
         let may_be_unquoted = self.commands.len() > 1 && !self.commands[0].contains(' ');
-        let mut variants = variants.map_err(|error| {
-            let advice = if may_be_unquoted {
-                "; quote a command together with its arguments"
-            } else {
-                ""
-            };
-            anyhow!("{error}{advice}")
-        })?;
-        for (variant, name) in variants.iter_mut().zip(&self.names) {
-            variant.name.clone_from(name);
+        if may_be_unquoted && error.is::<command_line::Error>() {
+            return anyhow!("{error}; quote a command together with its arguments");
         }
-        Ok(variants)
+        error
     }
 }

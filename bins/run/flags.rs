@@ -14,7 +14,7 @@ pub struct RunFlags {
     /// Keep the journal and the logs of failed jobs in this folder
     #[arg(short, long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Continue the run in --out, repeating nothing
+    /// Continue the run in --out, repeating nothing, or give its open cases more rounds
     #[arg(long, requires = "out")]
     pub resume: bool,
     /// With --resume, measure the failed cases afresh
@@ -38,6 +38,9 @@ pub struct RunFlags {
     /// The smallest change that matters
     #[arg(long, value_name = "CHANGE", default_value = "5%", value_parser = crate::verdict::parse_threshold)]
     pub threshold: f64,
+    /// The cases that the gate treats differently.
+    #[command(flatten)]
+    pub exceptions: crate::verdict::ExceptionFlags,
     /// The seed of the random order of variants
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,

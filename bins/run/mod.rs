@@ -146,6 +146,7 @@ impl RunFlags {
         options.gpus = Gpu::select(&self.gpus, variable)
             .map_err(|error| UsageError(format!("--gpus: {error}")))?;
         options.shard = self.shard;
+        options.exceptions = self.exceptions.exceptions();
         options.gaps.clone_from(&defaults.gaps);
         options.invocation = invocation::ours()
             .iter()

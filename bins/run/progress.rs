@@ -88,8 +88,7 @@ impl<'a> Reporter<'a> {
         let Progress {
             cases,
             cases_done,
-            rounds_done,
-            rounds_left,
+            time_left,
             ..
         } = *progress;
         let interval = if self.bar.is_hidden() {
@@ -98,19 +97,20 @@ impl<'a> Reporter<'a> {
             BAR_INTERVAL
         };
         let mut shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
-        if rounds_left > 0 && shown.is_some_and(|shown| shown.elapsed() < interval) {
+        if cases_done < cases && shown.is_some_and(|shown| shown.elapsed() < interval) {
             return;
         }
         *shown = Some(Instant::now());
         let mut line = format!("{cases_done} of {cases} cases done");
-        if rounds_done > 0 && rounds_left > 0 {
-            let left = self
-                .started
-                .elapsed()
-                .mul_f64(rounds_left as f64 / rounds_done as f64);
-            line = format!("{line}, about {} left", HumanDuration(left));
-        }
-        self.show_line(line, rounds_done, rounds_done + rounds_left);
+        let spent = self.started.elapsed();
+        let (done, all) = match time_left.filter(|_| cases_done < cases) {
+            Some(left) => {
+                line = format!("{line}, about {} left", HumanDuration(left));
+                (spent.as_millis() as u64, (spent + left).as_millis() as u64)
+            }
+            None => (cases_done as u64, cases as u64),
+        };
+        self.show_line(line, done, all);
     }
 
     pub(super) fn show_line(&self, line: String, done: u64, all: u64) {

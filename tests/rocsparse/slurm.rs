@@ -230,7 +230,7 @@ fn the_other_binaries_end_as_they_do_locally() {
         ),
         (
             env!("CARGO_BIN_EXE_benchforge"),
-            "run --rounds 2 --format csv --metric n=(.+)",
+            "run --rounds 2 --format csv --metric n:lower=(.+)",
             &["echo 7"],
         ),
     ];

@@ -64,12 +64,16 @@ fn a_record_says_all_about_its_value() {
 #[test]
 fn direction_and_threshold_decide_the_verdict_and_the_exit_code() {
     for (flags, verdict, code) in [
-        ("--metric 'x=.+'", "regressed", 3),
+        ("--metric 'x:lower=.+'", "regressed", 3),
         ("--metric 'x:higher=.+'", "improved", 0),
         ("--metric 'x:GB/s=.+'", "improved", 0),
-        ("--metric 'x=.+' --threshold 30%", "unchanged", 0),
-        ("--metric 'x=.+' --threshold 30% --rounds 6", "unchanged", 0),
-        ("--metric 'x=.+' --rounds 1", "unconfirmed", 4),
+        ("--metric 'x:lower=.+' --threshold 30%", "unchanged", 0),
+        (
+            "--metric 'x:lower=.+' --threshold 30% --rounds 6",
+            "unchanged",
+            0,
+        ),
+        ("--metric 'x:lower=.+' --rounds 1", "unconfirmed", 4),
     ] {
         let scratch = Scratch::new();
         let ran = scratch
@@ -123,7 +127,7 @@ fn failures_are_never_a_pass() {
         .exits(1)
         .says("timed out after 0.05 s");
     scratch
-        .run("run --metric 'x=speed (.*)' true")
+        .run("run --metric 'x:lower=speed (.*)' true")
         .exits(1)
         .says("no match");
     scratch

@@ -12,7 +12,7 @@ use crate::support::{PYTHON, Scratch, wait_until};
 const HANGS_ONCE: &str = "echo x >> log
 if [ $(wc -l < log) = 4 ]; then sh -c 'echo $$ > pid; until [ -e go ]; do sleep 0.01; done' & wait; fi
 echo 1";
-const RUN: &str = "run -o out --rounds 5 --metric x=.+ 'sh job.sh'";
+const RUN: &str = "run -o out --rounds 5 --metric x:lower=.+ 'sh job.sh'";
 
 fn start_hanging(scratch: &Scratch, mut command: Command) -> Child {
     scratch.write("job.sh", HANGS_ONCE);
@@ -90,7 +90,7 @@ fn a_parent_may_leave_sigchld_ignored_and_tmpdir_missing() {
 #[test]
 fn a_full_disk_stops_the_run_and_a_resume_finishes_it() {
     let scratch = Scratch::new();
-    let run = "run -o out --rounds 30 --metric x=.+ 'echo 1'";
+    let run = "run -o out --rounds 30 --metric x:lower=.+ 'echo 1'";
     scratch
         .shell(&format!("trap '' XFSZ; ulimit -f 8; benchforge {run}"))
         .exits(1)

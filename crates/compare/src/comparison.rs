@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use benchforge_results::{Direction, Machine, Measurement, Metric, Results};
 use rayon::prelude::*;
 
+use crate::clocks::CPU_TIME;
+use crate::exceptions::CaseRules;
 use crate::finding::{self, Finding, Remark, Verdict};
 use crate::names::sorted_cases;
 use crate::side::Side;
@@ -18,6 +20,8 @@ pub struct Options {
     pub threshold: Option<f64>,
     /// The metrics to judge, by name. By default they are those that the harness gates on.
     pub metrics: Vec<String>,
+    /// The cases that may be missing or have thresholds of their own, beside the run's.
+    pub rules: CaseRules,
 }
 
 impl Options {
@@ -104,13 +108,13 @@ pub enum MetricError {
 /// What a gate should make of some results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Conclusion {
-    /// Nothing is wrong.
+    /// Every case is shown to be no worse than the threshold.
     Pass,
     /// A case regressed, or only the candidate fails or lacks it.
     Regression,
     /// Something else failed, a part of the run is missing, or nothing could be compared.
     Incomplete,
-    /// A case looks worse, but the data cannot confirm it.
+    /// The data show neither that a case is worse than the threshold, nor that it is not.
     Unconfirmed,
 }
 
@@ -133,19 +137,38 @@ impl<'a> Comparison<'a> {
         let threshold = options.threshold(results);
         let variants = results.variants.len();
         let cases = sorted_cases(results);
+        let header = results.header.as_ref();
+        // A pattern that was damaged in the journal excuses nothing.
+        let recorded = header.and_then(|header| CaseRules::new(&header.exceptions).ok());
+        let recorded = recorded.unwrap_or_default();
         let mut by_case: Vec<_> = cases
             .par_iter()
             .map(|&(case, measurements)| {
-                let wanted = |metric: &Metric| options.wants(metric);
+                let own = (options.rules.threshold(case)).or_else(|| {
+                    recorded
+                        .threshold(case)
+                        .filter(|_| options.threshold.is_none())
+                });
                 let sides = Side::all(measurements, variants);
-                let mut findings = finding::untested(case, &sides, threshold, wanted);
-                findings
-                    .iter_mut()
-                    .for_each(|finding| finding.p_value = finding.test());
+                let mut findings =
+                    finding::untested(case, &sides, own.unwrap_or(threshold), &options.metrics);
+                for finding in &mut findings {
+                    finding.p_value = finding.test();
+                    if header.is_none() {
+                        finding.take_at_face_value();
+                    }
+                    let is_excused = |rules: &CaseRules| rules.may_be_missing(case);
+                    if finding.verdict == Verdict::Missing
+                        && (is_excused(&options.rules) || is_excused(&recorded))
+                    {
+                        finding.verdict = Verdict::Removed;
+                    }
+                }
                 findings
             })
             .collect();
-        confirm_discoveries(&mut by_case, results, threshold);
+        confirm_discoveries(&mut by_case, results);
+        by_case.iter_mut().for_each(drop_needless_real_time);
         let empty = cases
             .iter()
             .zip(&by_case)
@@ -168,11 +191,9 @@ impl<'a> Comparison<'a> {
         counts
     }
 
-    /// The findings that may be regressions, but that the data cannot confirm.
+    /// The findings that are open: the data show neither a regression nor that there is none.
     pub fn suspects(&self) -> impl Iterator<Item = &Finding<'a>> {
-        self.findings
-            .iter()
-            .filter(|finding| finding.is_suspect(self.threshold))
+        self.findings.iter().filter(|finding| finding.is_suspect())
     }
 
     /// What a gate should make of this comparison.
@@ -197,6 +218,12 @@ impl<'a> Comparison<'a> {
         } else {
             Conclusion::Pass
         }
+    }
+
+    /// Whether some verdict rests on one process a side, which cannot show how processes differ.
+    pub fn rests_on_lone_processes(&self) -> bool {
+        let mut findings = self.findings.iter();
+        findings.any(|finding| finding.change.is_some() && finding.processes() == 1)
     }
 
     fn compares_nothing(&self) -> bool {
@@ -244,7 +271,7 @@ impl<'a> Comparison<'a> {
 }
 
 /// Applies the Benjamini-Hochberg procedure over all cases.
-fn confirm_discoveries(by_case: &mut [Vec<Finding>], results: &Results, threshold: f64) {
+fn confirm_discoveries(by_case: &mut [Vec<Finding>], results: &Results) {
     let rounds = results.header.as_ref().map(|header| &header.rounds);
     let is_tested = |findings: &&Vec<Finding>| findings.iter().any(|one| one.p_value.is_some());
     let cases = by_case.iter().filter(is_tested).count();
@@ -259,7 +286,26 @@ fn confirm_discoveries(by_case: &mut [Vec<Finding>], results: &Results, threshol
     }
     let bar = benjamini_hochberg(scored.iter().map(|(score, _)| *score).collect());
     for (score, finding) in scored {
-        finding.settle(Some(score) <= bar, threshold);
+        finding.settle(Some(score) <= bar);
+    }
+}
+
+/// Real time that is a check on CPU time needs a row of its own only if it tells another story.
+fn drop_needless_real_time(findings: &mut Vec<Finding>) {
+    let story = |finding: &Finding| (finding.verdict, finding.is_suspect());
+    let on_cpu: Vec<_> = (findings.iter())
+        .filter(|finding| finding.metric.is_some_and(|it| it.name == CPU_TIME))
+        .map(|finding| (finding.variant, story(finding)))
+        .collect();
+    findings.retain(|finding| {
+        let is_told = |&(variant, told): &(usize, _)| {
+            variant == finding.variant
+                && (finding.verdict == Verdict::Unchanged || told == story(finding))
+        };
+        !finding.checks_cpu_time || !on_cpu.iter().any(is_told)
+    });
+    for check in findings.iter_mut().filter(|it| it.checks_cpu_time) {
+        check.remark.get_or_insert(Remark::WorksElsewhere);
     }
 }
 

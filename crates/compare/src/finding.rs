@@ -4,8 +4,11 @@ use std::fmt;
 
 use benchforge_results::{Direction, Failure, Metric};
 
+use crate::change::{worsening, worsening_at};
+use crate::clocks::{CPU_TIME, Clocks, REAL_TIME};
 use crate::side::{Sample, Side};
-use crate::statistics::{self, ALPHA, Estimate, Scale, middle};
+use crate::slow_mode::SlowMode;
+use crate::statistics::{self, ALPHA, Estimate, Level, middle};
 
 /// What a comparison says of one metric of one case. The order is that of urgency.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,6 +27,8 @@ pub enum Verdict {
     Improved,
     /// Only the candidate has it.
     New,
+    /// Only the baseline has it, and the user said that it may be missing.
+    Removed,
     /// The whole interval lies within the threshold.
     Unchanged,
 }
@@ -39,6 +44,7 @@ impl Verdict {
             Self::Inconclusive => "inconclusive",
             Self::Improved => "improved",
             Self::New => "new",
+            Self::Removed => "removed",
             Self::Unchanged => "unchanged",
         }
     }
@@ -56,7 +62,7 @@ pub enum Remark<'a> {
     BothFail(Option<&'a Failure>),
     /// The side that lacks the case skipped it, for this reason.
     Skipped(&'a str),
-    /// The sides disagree on the unit, or on which way is better.
+    /// The sides disagree on the unit, or do not both know which way is better.
     Incomparable,
     /// Both sides are zero, so nothing was learnt.
     BothZero,
@@ -66,6 +72,14 @@ pub enum Remark<'a> {
     SomeZero,
     /// The interval alone shows a change, but among so many tests that may be chance.
     MayBeChance,
+    /// There are too few processes to show anything.
+    TooFewProcesses,
+    /// It may be better, and is shown to be no worse than the threshold.
+    NoWorse,
+    /// Only some processes are much slower. The change is then that of the mean.
+    SometimesSlow(SlowMode),
+    /// Real time is judged, because the benchmark's own thread does not do all the work.
+    WorksElsewhere,
 }
 
 impl fmt::Display for Remark<'_> {
@@ -80,6 +94,17 @@ impl fmt::Display for Remark<'_> {
             Self::CandidateZero => f.write_str("the candidate gives zero"),
             Self::SomeZero => f.write_str("some values are zero"),
             Self::MayBeChance => f.write_str("too few rounds to rule out chance"),
+            Self::TooFewProcesses => f.write_str("too few processes to tell"),
+            Self::NoWorse => f.write_str("no worse, and perhaps better"),
+            Self::SometimesSlow(SlowMode {
+                baseline,
+                candidate,
+            }) => write!(
+                f,
+                "on average: {} of {} processes are much slower, against {} of {}",
+                candidate.count, candidate.of, baseline.count, baseline.of
+            ),
+            Self::WorksElsewhere => f.write_str("its own thread does not run all this time"),
         }
     }
 }
@@ -107,10 +132,14 @@ pub struct Finding<'a> {
     pub change: Option<Estimate>,
     /// The two-sided Mann-Whitney p-value before any correction, if a test was possible.
     pub p_value: Option<f64>,
+    /// The smallest change that matters in this case, as a fraction.
+    pub threshold: f64,
     /// The verdict.
     pub verdict: Verdict,
     /// Anything else that a reader must know.
     pub remark: Option<Remark<'a>>,
+    /// Whether it is on real time only because CPU time cannot stand for that.
+    pub(crate) checks_cpu_time: bool,
 }
 
 impl<'a> Finding<'a> {
@@ -122,11 +151,28 @@ impl<'a> Finding<'a> {
             .map(|change| (change.low, change.high))
     }
 
-    /// Whether this may be a regression that the data cannot confirm.
-    pub fn is_suspect(&self, threshold: f64) -> bool {
+    /// Whether the data show neither a regression nor that there is none.
+    pub fn is_suspect(&self) -> bool {
         matches!(self.verdict, Verdict::Unconfirmed | Verdict::Inconclusive)
-            && (self.change.is_some_and(|change| change.value > threshold)
-                || self.remark == Some(Remark::CandidateZero))
+            && (self.change.is_some_and(|it| it.high > self.threshold)
+                || matches!(
+                    self.remark,
+                    Some(Remark::CandidateZero | Remark::TooFewProcesses)
+                ))
+    }
+
+    /// The processes of the side that has more.
+    pub(crate) fn processes(&self) -> usize {
+        self.values()
+            .map_or(0, |(base, new)| base.len().max(new.len()))
+    }
+
+    /// The most by which the candidate may be worse, at another level than the interval's.
+    pub(crate) fn upper_bound(&self, level: Level) -> f64 {
+        let bound = |((base, new), metric): (_, &Metric)| {
+            worsening_at(level, base, new, metric.direction).high
+        };
+        self.values().zip(self.metric).map_or(f64::INFINITY, bound)
     }
 
     fn values(&self) -> Option<(&[f64], &[f64])> {
@@ -146,32 +192,47 @@ impl<'a> Finding<'a> {
 
     pub(crate) fn test(&self) -> Option<f64> {
         let (base, new) = self.values().filter(|_| self.is_testable())?;
-        Some(statistics::mann_whitney(base, new))
+        Some(match self.remark {
+            Some(Remark::SometimesSlow(mode)) => mode.p_value(),
+            _ => statistics::mann_whitney(base, new),
+        })
     }
 
     /// Whether more values, or a significant test, could still change the verdict.
     pub(crate) fn is_open(&self) -> bool {
         matches!(self.verdict, Verdict::Unconfirmed | Verdict::Inconclusive)
-            && matches!(self.remark, None | Some(Remark::SomeZero))
+            && !matches!(self.remark, Some(Remark::BothZero | Remark::CandidateZero))
     }
 
     /// Takes note of the test's outcome.
-    pub(crate) fn settle(&mut self, is_significant: bool, threshold: f64) {
-        match self.change.filter(|_| self.is_open()) {
-            Some(change) if change.value.abs() <= threshold => {}
-            Some(change) if is_significant && change.value > 0.0 => {
-                self.verdict = Verdict::Regressed
+    pub(crate) fn settle(&mut self, is_significant: bool) {
+        let Some(change) = self.change.filter(|_| self.is_open()) else {
+            return;
+        };
+        let is_large = change.value.abs() > self.threshold;
+        if is_significant && is_large && change.value > 0.0 {
+            self.verdict = Verdict::Regressed;
+        } else if !self.is_suspect() && is_significant && is_large {
+            self.verdict = Verdict::Improved;
+        } else if !self.is_suspect() {
+            self.remark.get_or_insert(Remark::NoWorse);
+        } else if is_large && change.low > 0.0 {
+            self.remark.get_or_insert(Remark::MayBeChance);
+        }
+    }
+
+    /// Lets one process a side stand as it looks, which is all that two saved files can give.
+    pub(crate) fn take_at_face_value(&mut self) {
+        if self.remark == Some(Remark::TooFewProcesses) && self.processes() == 1 {
+            self.remark = None;
+            if self.verdict == Verdict::Inconclusive {
+                self.verdict = Verdict::Unchanged;
             }
-            Some(_) if is_significant => self.verdict = Verdict::Improved,
-            Some(change) if change.low > 0.0 || change.high < 0.0 => {
-                self.remark.get_or_insert(Remark::MayBeChance);
-            }
-            _ => {}
         }
     }
 
     /// Gives every verdict that needs no test.
-    fn weigh(&mut self, base: &Side<'a>, new: &Side<'a>, threshold: f64) {
+    fn weigh(&mut self, base: &Side<'a>, new: &Side<'a>) {
         let fails = |side: &Side, sample: &Option<Sample>| {
             side.failure.is_some() || sample.as_ref().is_some_and(|sample| !sample.is_finite())
         };
@@ -191,25 +252,27 @@ impl<'a> Finding<'a> {
             (Some(_), None) => (Verdict::Missing, None),
             (None, Some(_)) => (Verdict::New, base.skipped.map(Remark::Skipped)),
             (Some(base), Some(new)) => {
-                if base.metric.direction != new.metric.direction || new.convert(base.unit).is_none()
-                {
+                let direction = base.metric.direction;
+                let agree = direction == new.metric.direction && direction != Direction::Unknown;
+                if !agree || new.convert(base.unit).is_none() {
                     (Verdict::Failed, Some(Remark::Incomparable))
                 } else {
-                    let change = worsening(&base.values, &new.values, base.metric.direction);
-                    let zeros = zeros(&base.values, &new.values, change.value);
+                    let (change, remark) =
+                        estimate(&base.values, &new.values, direction, self.threshold);
                     self.change = Some(change);
-                    (self.untested_verdict(change, zeros, threshold), zeros)
+                    (self.untested_verdict(change, remark), remark)
                 }
             }
         };
     }
 
-    fn untested_verdict(&self, change: Estimate, zeros: Option<Remark>, threshold: f64) -> Verdict {
-        if matches!(zeros, Some(Remark::BothZero | Remark::CandidateZero)) {
+    fn untested_verdict(&self, change: Estimate, remark: Option<Remark>) -> Verdict {
+        let is_within = -self.threshold <= change.low && change.high <= self.threshold;
+        if matches!(remark, Some(Remark::BothZero | Remark::CandidateZero)) {
             Verdict::Inconclusive
-        } else if -threshold <= change.low && change.high <= threshold {
+        } else if is_within && remark != Some(Remark::TooFewProcesses) {
             Verdict::Unchanged
-        } else if change.value.abs() > threshold && !self.is_testable() {
+        } else if change.value.abs() > self.threshold && !self.is_testable() {
             Verdict::Unconfirmed
         } else {
             Verdict::Inconclusive
@@ -217,18 +280,28 @@ impl<'a> Finding<'a> {
     }
 }
 
-/// The findings of one case, before any test. `wanted` says which metrics get one.
+/// The findings of one case, before any test. They are on `metrics`, or else on those that gate.
 pub(crate) fn untested<'a>(
     case: &'a str,
     sides: &[Side<'a>],
     threshold: f64,
-    wanted: impl Fn(&Metric) -> bool,
+    metrics: &[String],
 ) -> Vec<Finding<'a>> {
     let Some(base) = sides.first() else {
         return Vec::new();
     };
     let mut findings = Vec::with_capacity(1);
     for (variant, new) in sides.iter().enumerate().skip(1) {
+        let clocks = match metrics {
+            [] => Clocks::of(&base.cpu_shares, &new.cpu_shares, threshold),
+            _ => Clocks::Own,
+        };
+        let wanted = |metric: &Metric| match (clocks, metric.name.as_str()) {
+            (Clocks::Both | Clocks::Real, REAL_TIME) => true,
+            (Clocks::Real, CPU_TIME) => false,
+            _ if metrics.is_empty() => metric.gate,
+            _ => metrics.contains(&metric.name),
+        };
         let is_listed = |name: &str| base.samples.get(name).is_some_and(|it| wanted(it.metric));
         let others = new.samples.iter().filter(|&(name, _)| !is_listed(name));
         let all = base.samples.iter().chain(others).map(|(_, it)| it.metric);
@@ -247,47 +320,40 @@ pub(crate) fn untested<'a>(
                 candidate: sample(new),
                 change: None,
                 p_value: None,
+                threshold,
                 verdict: Verdict::Inconclusive,
                 remark: None,
+                checks_cpu_time: false,
             };
-            finding.weigh(base, new, threshold);
+            finding.weigh(base, new);
+            if clocks != Clocks::Own && metric.is_some_and(|metric| metric.name == REAL_TIME) {
+                finding.checks_cpu_time = true;
+            }
             findings.push(finding);
         }
     }
     findings
 }
 
-/// How much worse `new` is than `base`, as a fraction of `base`.
-fn worsening(base: &[f64], new: &[f64], direction: Direction) -> Estimate {
-    let (shift, origin, unit) = if base[0] > 0.0 && new[0] > 0.0 {
-        (
-            statistics::hodges_lehmann(base, new, Scale::Ratio),
-            1.0,
-            1.0,
-        )
+/// The change, and what a reader must know about it.
+fn estimate(
+    base: &[f64],
+    new: &[f64],
+    direction: Direction,
+    threshold: f64,
+) -> (Estimate, Option<Remark<'static>>) {
+    let change = worsening(base, new, direction);
+    let zeros = zeros(base, new, change.value);
+    // Each end of the interval is a one-sided test. The margin is for rounding.
+    let can_bound = statistics::smallest_p_value(base.len(), new.len()) <= 2.001 * ALPHA;
+    if !can_bound && matches!(zeros, None | Some(Remark::SomeZero)) {
+        (change, Some(Remark::TooFewProcesses))
+    } else if change.value <= threshold
+        && let Some((mode, change)) = SlowMode::find(base, new, direction, threshold)
+    {
+        (change, Some(Remark::SometimesSlow(mode)))
     } else {
-        (
-            statistics::hodges_lehmann(base, new, Scale::Difference),
-            0.0,
-            middle(base).abs(),
-        )
-    };
-    let sign = if direction == Direction::Lower {
-        1.0
-    } else {
-        -1.0
-    };
-    let [value, one_end, other_end] = [shift.value, shift.low, shift.high].map(|shift| {
-        if shift == origin {
-            return 0.0;
-        }
-        // Rounding keeps 105 against 100 from being a hair beyond 5%.
-        (sign * (shift - origin) / unit * 1e12).round() / 1e12 + 0.0
-    });
-    Estimate {
-        value,
-        low: one_end.min(other_end),
-        high: one_end.max(other_end),
+        (change, zeros)
     }
 }
 

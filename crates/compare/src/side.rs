@@ -6,6 +6,7 @@ use benchforge_results::{Failure, Measurement, Metric, Outcome};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::clocks::cpu_share;
 use crate::statistics::middle;
 use crate::units::convert;
 
@@ -73,6 +74,8 @@ pub(crate) struct Side<'a> {
     pub skipped: Option<&'a str>,
     /// Whether any process ran it to its end, warm-ups included.
     pub ran: bool,
+    /// The [`cpu_share`] of each process that has one.
+    pub cpu_shares: Vec<f64>,
     /// By their metric's name. A table of problems gives one case thousands of metrics.
     pub samples: IndexMap<&'a str, Sample<'a>, FxBuildHasher>,
 }
@@ -103,6 +106,7 @@ impl<'a> Side<'a> {
                 Outcome::Skipped(reason) => side.skipped = side.skipped.or(Some(reason)),
                 Outcome::Measured(_) => side.ran = true,
             }
+            (side.cpu_shares).extend(cpu_share(measurement).filter(|_| !measurement.is_warm_up()));
             for value in measurement
                 .values()
                 .iter()

@@ -97,6 +97,8 @@ impl<'a> Summary<'a> {
         let mut warnings = self.results.gaps.clone();
         if self.figures.is_empty() {
             warnings.push("the results hold no case".into());
+        } else if self.figures.iter().all(|figure| figure.skipped.is_some()) {
+            warnings.push("every case was skipped, so nothing was measured".into());
         }
         let failed = self
             .figures

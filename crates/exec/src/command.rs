@@ -26,6 +26,9 @@ pub struct Command {
     /// Whether to start it with `fork`, which takes about 0.3 ms longer. Linux then starts the count
     /// of its peak memory at the size of our heap, not of our whole process with its code.
     pub fork: bool,
+    /// Whether to note the [files](crate::Outcome::files) that it opens. Each open then takes some
+    /// tens of microseconds longer.
+    pub trace: bool,
 }
 
 /// A program's standard input.

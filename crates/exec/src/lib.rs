@@ -6,6 +6,8 @@ mod command;
 mod group;
 mod outcome;
 mod runner;
+mod scheduling;
+mod trace;
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -16,6 +18,8 @@ pub use capture::Captured;
 pub use command::{Command, Input, Output};
 pub use outcome::{Outcome, Status};
 pub use runner::Runner;
+pub use scheduling::Scheduling;
+pub use trace::{Access, Files};
 
 /// Why a program could not be run. One that ran and failed is an [`Outcome`].
 #[derive(Debug, thiserror::Error)]

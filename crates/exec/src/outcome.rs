@@ -5,7 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use crate::Captured;
+use crate::{Captured, Files, Scheduling};
 
 /// What came of running a [`Command`](crate::Command).
 #[derive(Clone, Debug, Default)]
@@ -23,6 +23,32 @@ pub struct Outcome {
     /// The peak resident bytes of its largest process. Linux starts that count at the size of
     /// the parent, so a smaller program shows your size; see [`fork`](crate::Command::fork).
     pub peak_memory: u64,
+    /// How often any of its threads, or those of children it waited for, had to give up a core.
+    pub preemptions: u64,
+    /// How its first thread shared the cores, where the system says.
+    pub scheduling: Option<Scheduling>,
+    /// The files that it and its descendants opened, if it was [traced](crate::Command::trace).
+    /// That takes Linux 5.9, and is not possible for a program that gains rights, as `sudo` does.
+    pub files: Option<Files>,
+}
+
+impl Outcome {
+    /// The CPU time of its other threads and of its children.
+    pub fn helpers_time(&self) -> Duration {
+        (self.scheduling).map_or(Duration::ZERO, |it| {
+            self.cpu_time.saturating_sub(it.running)
+        })
+    }
+
+    /// The part of the wall time that is known to have gone to other programs on a busy machine.
+    ///
+    /// Its own helpers may have held the core too, so their time is not counted as such.
+    pub fn time_lost(&self) -> Duration {
+        self.scheduling.map_or(Duration::ZERO, |it| {
+            let lost = it.waiting.saturating_sub(self.helpers_time()) + it.lag;
+            lost.min(self.wall_time.saturating_sub(it.running))
+        })
+    }
 }
 
 /// How a program ended.
@@ -42,6 +68,20 @@ impl Status {
     /// Whether it exited with code 0.
     pub fn is_success(self) -> bool {
         self == Self::Exited(0)
+    }
+
+    /// Whether it died of a fault of its own, also as a shell passes that on.
+    pub fn is_crash(self) -> bool {
+        let faults = [
+            libc::SIGABRT,
+            libc::SIGBUS,
+            libc::SIGFPE,
+            libc::SIGILL,
+            libc::SIGSEGV,
+        ];
+        let is_cause =
+            |&signal| self == Self::Signaled(signal) || self == Self::Exited(128 + signal);
+        faults.iter().any(is_cause)
     }
 }
 

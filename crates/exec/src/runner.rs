@@ -3,17 +3,18 @@
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Seek, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::process::CommandExt;
-use std::process::Stdio;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, waitid};
-use wait4::Wait4;
 
 use crate::capture::{CHUNK, Capture};
 use crate::group::Group;
+use crate::scheduling::{Lag, Scheduling};
+use crate::trace::Trace;
 use crate::{Cancel, Command, Error, Input, Outcome, Output, Status};
 
 /// How long a program has between TERM and KILL.
@@ -21,6 +22,8 @@ const GRACE: Duration = Duration::from_secs(2);
 const GRACE_STEP: Duration = Duration::from_millis(5);
 /// A scheduler that stops a whole job may signal the program this much before it signals us.
 const SIGNAL_LAG: Duration = Duration::from_millis(250);
+/// The bytes in a unit of `ru_maxrss`.
+const MEMORY_UNIT: u64 = if cfg!(target_os = "macos") { 1 } else { 1024 };
 
 /// Runs programs one after another. Use one a thread.
 #[derive(Debug, Default)]
@@ -29,6 +32,8 @@ pub struct Runner {
     group: Option<Group>,
     buffer: Vec<u8>,
     held_much_output: bool,
+    /// Set once tracing has made a program fail.
+    must_not_trace: bool,
 }
 
 impl Runner {
@@ -47,6 +52,20 @@ impl Runner {
 
     /// Runs `command` to its end.
     pub fn run(&mut self, command: &Command) -> Result<Outcome, Error> {
+        let outcome = self.run_once(command)?;
+        // A signal can interrupt a traced call where it could not interrupt a plain one.
+        let was_hindered = |files| {
+            Trace::withholds_privileges(files)
+                || outcome.stderr.text().contains("Interrupted system call")
+        };
+        if !outcome.status.is_success() && outcome.files.as_ref().is_some_and(was_hindered) {
+            self.must_not_trace = true;
+            return self.run_once(command);
+        }
+        Ok(outcome)
+    }
+
+    fn run_once(&mut self, command: &Command) -> Result<Outcome, Error> {
         if self
             .cancel
             .as_ref()
@@ -72,13 +91,18 @@ impl Runner {
         let mut streams = [Capture::default(), Capture::default()];
         // This holds the pipes' writing ends to the last, so that their closing never wakes us.
         let mut process = prepare(command, &group, &mut streams)?;
+        let lag = Lag::start();
         let start = Instant::now();
-        let child = match process.spawn() {
-            Ok(child) => child,
+        let started = match command.trace && !self.must_not_trace {
+            true => Trace::spawn(&mut process),
+            false => process.spawn().map(|child| (child, None)),
+        };
+        let (child, trace) = match started {
+            Ok(started) => started,
             // After `fork`, but not in `posix_spawn`, glibc gives a script without `#!` to `sh`.
             Err(cause) if Errno::from_io_error(&cause) == Some(Errno::NOEXEC) && !command.fork => {
                 self.group = Some(group);
-                return self.run(&Command {
+                return self.run_once(&Command {
                     fork: true,
                     ..command.clone()
                 });
@@ -91,6 +115,7 @@ impl Runner {
             exit: exit_notice(pid)?,
             streams,
             buffer: &mut self.buffer,
+            lag,
         };
 
         let deadline = command
@@ -102,11 +127,12 @@ impl Runner {
             Wake::Cancel => Some(Status::Cancelled),
         };
         let wall_time = start.elapsed();
+        let scheduling = Scheduling::of(pid, &running.lag);
         if ended_by_us.is_some() {
             running.end(&group, pid)?;
         }
         group.set_job(None);
-        let usage = child.wait4()?;
+        let (status, usage) = reap(pid)?;
         for stream in &mut running.streams {
             stream.drain(running.buffer)?;
         }
@@ -114,12 +140,15 @@ impl Runner {
         self.held_much_output = stdout.bytes.len() + stderr.bytes.len() > CHUNK;
         self.group = ended_by_us.is_none().then_some(group);
         Ok(Outcome {
-            status: ended_by_us.unwrap_or_else(|| self.own_status(usage.status.into())),
+            status: ended_by_us.unwrap_or_else(|| self.own_status(status.into())),
             stdout,
             stderr,
             wall_time,
-            cpu_time: usage.rusage.utime + usage.rusage.stime,
-            peak_memory: usage.rusage.maxrss,
+            cpu_time: duration(usage.ru_utime) + duration(usage.ru_stime),
+            peak_memory: usage.ru_maxrss as u64 * MEMORY_UNIT,
+            preemptions: usage.ru_nivcsw as u64,
+            scheduling,
+            files: trace.map(Trace::finish),
         })
     }
 
@@ -136,6 +165,25 @@ impl Runner {
             _ => status,
         }
     }
+}
+
+/// Waits for a child, and learns what it alone used.
+#[allow(unsafe_code, reason = "the standard library does not offer wait4")]
+fn reap(pid: Pid) -> io::Result<(ExitStatus, libc::rusage)> {
+    // SAFETY: the structure holds only integers.
+    let (mut status, mut usage) = (0, unsafe { std::mem::zeroed() });
+    // SAFETY: both pointers are to values of the types that the call writes.
+    while unsafe { libc::wait4(pid.as_raw_pid(), &raw mut status, 0, &raw mut usage) } < 0 {
+        let error = io::Error::last_os_error();
+        if error.kind() != io::ErrorKind::Interrupted {
+            return Err(error);
+        }
+    }
+    Ok((ExitStatus::from_raw(status), usage))
+}
+
+fn duration(time: libc::timeval) -> Duration {
+    Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000)
 }
 
 fn prepare(
@@ -239,6 +287,7 @@ struct Running<'a> {
     exit: OwnedFd,
     streams: [Capture; 2],
     buffer: &'a mut [u8],
+    lag: Lag,
 }
 
 impl Running<'_> {
@@ -246,6 +295,7 @@ impl Running<'_> {
     fn wait(&mut self, deadline: Option<Instant>, cancel: Option<&Cancel>) -> io::Result<Wake> {
         loop {
             let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            self.lag.before_waiting();
             let [stdout, stderr] = self.streams.each_ref().map(Capture::fd);
             let [exited, cancelled, readable @ ..] = ready(
                 [

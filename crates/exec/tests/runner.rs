@@ -4,7 +4,9 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use benchforge_exec::{Cancel, Captured, Command, Error, Input, Outcome, Runner, Status};
+use benchforge_exec::{
+    Access, Cancel, Captured, Command, Error, Input, Outcome, Runner, Scheduling, Status,
+};
 
 fn shell(script: &str, folder: &Path) -> Command {
     let mut command = Command::new(["sh", "-c", script]);
@@ -177,4 +179,54 @@ fn what_ignores_term_or_leaves_the_group_is_ended_too() {
     ] {
         cancel_when_ready(script, tempfile::tempdir().unwrap().path());
     }
+}
+
+fn traced(script: &str, folder: &Path) -> Outcome {
+    let mut command = shell(script, folder);
+    command.trace = true;
+    Runner::new().run(&command).unwrap()
+}
+
+#[test]
+fn a_trace_sees_what_every_descendant_opens() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path().canonicalize().unwrap();
+    fs::write(folder.join("input"), "").unwrap();
+    let script = "mkdir d; cd d; sh -c 'cat ../input > new'; mv new moved; /bin/sh -c :";
+    let files = traced(script, &folder).files.unwrap();
+    assert_eq!(files[&folder.join("d/../input")], Access::Read);
+    assert_eq!(files[&folder.join("d/new")], Access::Write);
+    assert_eq!(files[&folder.join("d/moved")], Access::Write);
+    assert_eq!(files[Path::new("/bin/sh")], Access::Execute);
+}
+
+#[test]
+fn a_daemon_of_a_traced_program_can_still_open_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let daemon = ": > up; while [ -e up ] && [ ! -e go ]; do sleep 0.01; done; echo > answer";
+    let script = format!("setsid sh -c '{daemon}' & until [ -e up ]; do sleep 0.01; done");
+    assert!(traced(&script, folder.path()).status.is_success());
+    fs::write(folder.path().join("go"), "").unwrap();
+    wait_until(|| folder.path().join("answer").exists());
+}
+
+#[test]
+fn only_waiting_that_helpers_cannot_have_caused_is_lost_time() {
+    let ms = Duration::from_millis;
+    let lost = |cpu_time| {
+        let (running, waiting, lag) = (ms(40), ms(30), ms(2));
+        let outcome = Outcome {
+            wall_time: ms(100),
+            cpu_time,
+            scheduling: Some(Scheduling {
+                running,
+                waiting,
+                lag,
+            }),
+            ..Outcome::default()
+        };
+        outcome.time_lost()
+    };
+    assert_eq!([ms(40), ms(50), ms(90)].map(lost), [ms(32), ms(22), ms(2)]);
+    assert!(run("true").scheduling.unwrap().running > Duration::ZERO);
 }

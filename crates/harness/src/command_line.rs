@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use benchforge_exec::Command;
-use benchforge_results::{Program, Variant};
+use benchforge_results::{Variant, redact};
+use benchforge_sweep::variant_in;
 
 use crate::saved::CaseNames;
 
 const SHELL: &str = "/bin/sh";
+/// Unlike `sh`, it tells how each command of a pipeline ended.
+pub(crate) const PIPELINE_SHELL: &str = "bash";
 
 /// A command that cannot be run.
 #[derive(Debug, thiserror::Error)]
@@ -21,15 +24,59 @@ pub enum Error {
     Program(#[from] benchforge_sweep::Error),
 }
 
+/// A command as the user typed it, and where it runs.
+#[derive(Clone, Debug, Default)]
+pub struct Side {
+    /// What to call it, if not by its text.
+    pub name: Option<String>,
+    /// The command.
+    pub text: String,
+    /// Its working folder, if not ours.
+    pub folder: Option<PathBuf>,
+}
+
+impl Side {
+    /// Commands that run in our folder, and are called by their text.
+    pub fn all(commands: &[String]) -> Vec<Self> {
+        let side = |text: &String| Self {
+            text: text.clone(),
+            ..Self::default()
+        };
+        commands.iter().map(side).collect()
+    }
+
+    fn words(&self) -> Result<Vec<String>, Error> {
+        if self.is_path() {
+            return Ok(vec![self.text.clone()]);
+        }
+        shlex::split(&self.text).ok_or_else(|| self.malformed())
+    }
+
+    /// Whether the whole text is one file, whose spaces and brackets then mean nothing.
+    fn is_path(&self) -> bool {
+        let folder = self.folder.as_deref().unwrap_or(Path::new(""));
+        self.text.contains('/') && folder.join(&self.text).is_file()
+    }
+
+    fn malformed(&self) -> Error {
+        Error::Words(self.text.clone())
+    }
+}
+
 /// Variants that run each command's words directly, with `NAME=value` allowed in front.
 pub fn direct(commands: &[String]) -> Result<Vec<Variant>, Error> {
-    named(commands, |name, text| {
-        let words = words(text)?;
+    direct_sides(&Side::all(commands))
+}
+
+/// As [`direct`], for commands that have names or folders of their own.
+pub fn direct_sides(sides: &[Side]) -> Result<Vec<Variant>, Error> {
+    named(sides, |side| {
+        let words = side.words()?;
         let program = assignments(&words);
         if program == words.len() {
-            return Err(Error::Words(text.into()));
+            return Err(side.malformed());
         }
-        let mut variant = benchforge_sweep::variant(name, words[program..].to_vec())?;
+        let mut variant = variant_in(side.folder.clone(), "", words[program..].to_vec())?;
         if program > 0 {
             variant.command = [vec!["env".into()], words].concat();
         }
@@ -37,72 +84,39 @@ pub fn direct(commands: &[String]) -> Result<Vec<Variant>, Error> {
     })
 }
 
-/// As [`direct`], unless a command needs a shell. Then all get one, so that all pay for it.
-pub fn direct_or_shell(commands: &[String]) -> Result<Vec<Variant>, Error> {
-    if !commands.iter().any(|text| needs_shell(text)) {
-        return direct(commands);
-    }
-    named(commands, |name, text| {
-        let script = match text {
-            _ if is_path(text) => Command::new([text]).to_string(),
-            _ if text.trim().is_empty() => return Err(Error::Words(text.into())),
-            _ => text.into(),
+/// As [`direct_sides`], unless a command needs a shell. Then all get it, so that all pay for it.
+pub fn direct_or_shell(sides: &[Side]) -> Result<Vec<Variant>, Error> {
+    let shell = match sides.iter().map(syntax).max() {
+        Some(Syntax::Pipeline) => PIPELINE_SHELL,
+        Some(Syntax::Script) => SHELL,
+        Some(Syntax::Words) | None => return direct_sides(sides),
+    };
+    named(sides, |side| {
+        let script = match &side.text {
+            text if side.is_path() => Command::new([text]).to_string(),
+            text if text.trim().is_empty() => return Err(side.malformed()),
+            text => text.clone(),
         };
-        Ok(Variant {
-            name: name.into(),
-            command: vec![SHELL.into(), "-c".into(), script],
-            programs: programs_of_script(text),
-            folder: None,
-        })
+        let command = vec![shell.into(), "-c".into(), script];
+        Ok(variant_in(side.folder.clone(), "", command)?)
     })
 }
 
-/// What is not found may be a builtin or an expansion; the shell will tell.
-fn programs_of_script(text: &str) -> Vec<Program> {
-    let is_file = is_path(text);
-    let mut folder = PathBuf::new();
-    let mut programs = Vec::new();
-    for part in text.split(|letter| !is_file && ";&|()\n".contains(letter)) {
-        let mut words = words(part).unwrap_or_default();
-        words.drain(..assignments(&words));
-        if let [command, target] = &words[..]
-            && command == "cd"
-        {
-            folder.push(target);
-        }
-        for (index, word) in words.iter_mut().enumerate() {
-            let path = folder.join(&word);
-            if (index > 0 || word.contains('/')) && path.is_file() {
-                *word = path.display().to_string();
-            }
-        }
-        let variant = benchforge_sweep::variant("", words);
-        programs.extend(variant.into_iter().flat_map(|it| it.programs));
-    }
-    programs
-}
-
 fn named(
-    commands: &[String],
-    variant: impl Fn(&str, &str) -> Result<Variant, Error>,
+    sides: &[Side],
+    variant: impl Fn(&Side) -> Result<Variant, Error>,
 ) -> Result<Vec<Variant>, Error> {
+    let texts: Vec<_> = sides.iter().map(|side| redact(&side.text)).collect();
     let mut names = CaseNames::default();
-    commands
-        .iter()
-        .map(|text| variant(&names.next(text), text))
-        .collect()
-}
-
-fn words(text: &str) -> Result<Vec<String>, Error> {
-    if is_path(text) {
-        return Ok(vec![text.into()]);
-    }
-    shlex::split(text).ok_or_else(|| Error::Words(text.into()))
-}
-
-/// Whether the whole text is one file, whose spaces and brackets then mean nothing.
-fn is_path(text: &str) -> bool {
-    text.contains('/') && Path::new(text).is_file()
+    let with_name = |(side, text): (&Side, _)| {
+        let name = side.name.clone().unwrap_or_else(|| names.next(text).into());
+        Ok(Variant {
+            name,
+            ..variant(side)?
+        })
+    };
+    let texts = texts.iter().map(AsRef::as_ref);
+    sides.iter().zip(texts).map(with_name).collect()
 }
 
 /// How many of the words, from the first, are `NAME=value`.
@@ -114,27 +128,45 @@ fn assignments(words: &[String]) -> usize {
     words.iter().take_while(is_assignment).count()
 }
 
-/// Whether a shell would do more with the text than cut it into words.
-fn needs_shell(text: &str) -> bool {
-    let mut quote = None;
-    let mut letters = text.chars();
+/// What it takes to run a command.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Syntax {
+    /// A shell would only cut it into words.
+    Words,
+    Script,
+    Pipeline,
+}
+
+fn syntax(side: &Side) -> Syntax {
+    if side.is_path() {
+        return Syntax::Words;
+    }
+    let (mut quote, mut is_script) = (None, false);
+    let mut letters = side.text.chars().peekable();
     while let Some(letter) = letters.next() {
         match (quote, letter) {
             (Some(open), _) if letter == open => quote = None,
             (Some('\''), _) => {}
             (_, '\\') => drop(letters.next()),
             (None, '\'' | '"') => quote = Some(letter),
+            (None, '|') if letters.next_if_eq(&'|').is_none() => return Syntax::Pipeline,
+            // Within double quotes, a pipe may be part of a command substitution.
+            (Some(_), '|') if is_script => return Syntax::Pipeline,
             (_, '$' | '`')
             | (None, '|' | '&' | ';' | '<' | '>' | '(' | ')' | '*' | '?' | '[' | '~' | '\n') => {
-                return !is_path(text);
+                is_script = true;
             }
             _ => {}
         }
     }
     // `env` could set variables too, but only the commands that have some would pay for it.
-    let words = words(text).unwrap_or_default();
+    let words = side.words().unwrap_or_default();
     let is_builtin = |word: &String| matches!(&**word, "exit" | "exec" | "." | ":" | "!");
-    assignments(&words) > 0 || words.first().is_some_and(is_builtin)
+    if is_script || assignments(&words) > 0 || words.first().is_some_and(is_builtin) {
+        Syntax::Script
+    } else {
+        Syntax::Words
+    }
 }
 
 #[cfg(test)]
@@ -144,10 +176,21 @@ mod tests {
 
     use super::*;
 
+    fn syntax_of(text: &str) -> Syntax {
+        syntax(&Side::all(&[text.into()])[0])
+    }
+
+    fn variants(texts: &[&str]) -> Vec<Variant> {
+        direct_or_shell(&Side::all(&Vec::from_iter(
+            texts.iter().map(|&it| it.into()),
+        )))
+        .unwrap()
+    }
+
     #[test]
     fn only_live_shell_syntax_needs_a_shell() {
         for text in [
-            "a | b",
+            "a || b",
             "a > out",
             "a \"$HOME\"",
             "a *.csr",
@@ -156,7 +199,7 @@ mod tests {
             "exit 1",
             "N=1 a",
         ] {
-            assert!(needs_shell(text), "{text}");
+            assert_eq!(syntax_of(text), Syntax::Script, "{text}");
         }
         for text in [
             "a --n=3",
@@ -166,29 +209,36 @@ mod tests {
             "a N=1",
             r#"a "\$x""#,
         ] {
-            assert!(!needs_shell(text), "{text}");
+            assert_eq!(syntax_of(text), Syntax::Words, "{text}");
+        }
+        for text in ["a | b", "a || b | c", "a \"$(b | c)\""] {
+            assert_eq!(syntax_of(text), Syntax::Pipeline, "{text}");
         }
     }
 
     #[test]
     fn one_shell_command_gives_all_a_shell() {
-        let variants = direct_or_shell(&["true".into(), "true && N=1 cat".into()]).unwrap();
+        let variants = variants(&["true", "true && N=1 cat"]);
         assert_eq!(variants[0].command, [SHELL, "-c", "true"]);
-        assert!(variants[1].programs[1].path.ends_with("/cat"));
     }
 
     #[test]
-    fn a_path_stays_one_word_and_programs_are_found_after_cd() {
+    fn a_path_stays_one_word_and_is_found_in_its_sides_folder() {
         let folder = tempfile::tempdir().unwrap();
         let program = folder.path().join("app (old)");
         std::os::unix::fs::symlink(SHELL, &program).unwrap();
-        let after_cd = format!("cd {} && ./app", folder.path().display());
-        let texts = [program.display().to_string(), after_cd];
-        std::os::unix::fs::symlink(SHELL, folder.path().join("app")).unwrap();
-        let variants = direct_or_shell(&texts).unwrap();
-        assert_eq!(variants[0].command[2], format!("'{}'", texts[0]));
-        assert_eq!(variants[0].programs[0].path, texts[0]);
-        assert!(variants[1].programs.last().unwrap().path.ends_with("/app"));
+        let path = program.display().to_string();
+        assert_eq!(
+            variants(&[&path, "a; b"])[0].command[2],
+            format!("'{path}'")
+        );
+        let side = Side {
+            text: "./app (old)".into(),
+            folder: Some(folder.path().into()),
+            name: None,
+        };
+        let found = &direct_sides(&[side]).unwrap()[0].programs[0].path;
+        assert_eq!(Path::new(found), program);
     }
 
     #[test]
@@ -206,7 +256,7 @@ mod tests {
             words in prop::collection::vec(r#"[a é$|;*'"\\#~=(`]{0,5}"#, 0..4),
         ) {
             let words = [vec!["true".to_owned()], words].concat();
-            let variants = direct_or_shell(&[Command::new(&words).to_string()]).unwrap();
+            let variants = variants(&[&Command::new(&words).to_string()]);
             prop_assert_eq!(&variants[0].command, &words);
         }
     }

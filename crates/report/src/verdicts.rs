@@ -56,7 +56,7 @@ fn table<'a>(comparison: &Comparison, findings: impl Iterator<Item = &'a Finding
             Verdict::Regressed | Verdict::Failed | Verdict::Missing => AnsiColor::Red.on_default(),
             Verdict::Unconfirmed | Verdict::Inconclusive => AnsiColor::Yellow.on_default(),
             Verdict::Improved => AnsiColor::Green.on_default(),
-            Verdict::New | Verdict::Unchanged => Style::new(),
+            Verdict::New | Verdict::Removed | Verdict::Unchanged => Style::new(),
         };
         table.styled_row(style, cells(comparison, finding));
     }
@@ -64,8 +64,8 @@ fn table<'a>(comparison: &Comparison, findings: impl Iterator<Item = &'a Finding
 }
 
 /// What fails the gate sorts first.
-fn urgency(comparison: &Comparison, finding: &Finding) -> (Verdict, bool) {
-    (finding.verdict, !finding.is_suspect(comparison.threshold))
+fn urgency(finding: &Finding) -> (Verdict, bool) {
+    (finding.verdict, !finding.is_suspect())
 }
 
 /// The findings by urgency, then the largest change first.
@@ -73,8 +73,8 @@ pub(crate) fn by_urgency<'a>(comparison: &'a Comparison<'a>) -> Vec<&'a Finding<
     let size = |finding: &Finding| finding.change.map_or(0.0, |change| change.value.abs());
     let mut findings: Vec<_> = comparison.findings.iter().collect();
     findings.sort_by(|a, b| {
-        urgency(comparison, a)
-            .cmp(&urgency(comparison, b))
+        urgency(a)
+            .cmp(&urgency(b))
             .then_with(|| size(b).total_cmp(&size(a)))
     });
     findings
@@ -84,13 +84,16 @@ pub(crate) fn by_urgency<'a>(comparison: &'a Comparison<'a>) -> Vec<&'a Finding<
 pub(crate) fn headline(comparison: &Comparison) -> &'static str {
     let counts = comparison.counts();
     match comparison.conclusion() {
+        Conclusion::Pass if comparison.rests_on_lone_processes() => {
+            "Nothing looks slower, but one process a side cannot show that"
+        }
         Conclusion::Pass => "No regression",
         Conclusion::Regression if counts.contains_key(&Verdict::Regressed) => {
             "The candidate is worse"
         }
         Conclusion::Regression => "The candidate fails or lacks a case",
         Conclusion::Incomplete => "The comparison is incomplete",
-        Conclusion::Unconfirmed => "Possibly worse, but not confirmed",
+        Conclusion::Unconfirmed => "The data cannot rule out a regression",
     }
 }
 
@@ -128,7 +131,7 @@ impl Render for Comparison<'_> {
         writeln!(out)?;
         let mut findings: Vec<_> = self.findings.iter().collect();
         if findings.len() > SCREEN_ROWS {
-            findings.sort_by_key(|finding| Reverse(urgency(self, finding)));
+            findings.sort_by_key(|finding| Reverse(urgency(finding)));
         }
         if !findings.is_empty() {
             table(self, findings.into_iter()).write_terminal(out, color)?;

@@ -1,7 +1,8 @@
 //! Handing batches to workers, and telling a broken GPU from broken cases.
 //!
-//! A GPU whose jobs keep failing is put on trial: it waits while another runs one of its failed
-//! batches. If that succeeds, the GPU is set aside and its failed batches move.
+//! A GPU whose jobs fail must first show that they fail every time, as a program that crashes now
+//! and then would otherwise be excused. It is then put on trial: it waits while another runs one of
+//! its failed batches. If that succeeds, the GPU is set aside and its failed batches move.
 
 use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
@@ -12,6 +13,13 @@ use crate::ledger::lock;
 
 /// The failed batches in a row that put a GPU on trial.
 const SUSPICIOUS_STREAK: usize = 3;
+
+/// What a worker is to do next.
+pub(crate) enum Order {
+    Measure(Task),
+    /// Find out whether any variant can run the last of these cases here, and record nothing.
+    Recheck(Vec<usize>),
+}
 
 /// Cases for one worker to take through all their rounds.
 pub(crate) struct Task {
@@ -52,6 +60,7 @@ struct Seat {
     /// Batches that an earlier process began on this GPU.
     pinned: VecDeque<Vec<usize>>,
     streak: Vec<Vec<usize>>,
+    recheck: Option<Vec<usize>>,
     has_worked: bool,
     on_trial: bool,
     set_aside: bool,
@@ -73,20 +82,21 @@ pub(crate) struct Dispatcher {
 }
 
 impl Dispatcher {
-    /// `pinned` has an entry for each worker.
+    /// `seats` has, for each worker, its own batches and the cases that have failed on its GPU.
     pub(crate) fn new(
         fresh: impl Iterator<Item = Vec<usize>> + Send + 'static,
-        pinned: Vec<VecDeque<Vec<usize>>>,
+        seats: Vec<(VecDeque<Vec<usize>>, Vec<usize>)>,
         keep_going: bool,
     ) -> Self {
         let state = State {
             fresh: Box::new(fresh.fuse()),
             moved: VecDeque::new(),
             trials: VecDeque::new(),
-            seats: pinned
+            seats: seats
                 .into_iter()
-                .map(|pinned| Seat {
+                .map(|(pinned, failed)| Seat {
                     pinned,
+                    streak: Vec::from_iter(Some(failed).filter(|cases| !cases.is_empty())),
                     ..Seat::default()
                 })
                 .collect(),
@@ -100,16 +110,18 @@ impl Dispatcher {
     }
 
     /// Waits for a worker's next task. `None` means that the sweep is over.
-    pub(crate) fn next(&self, worker: usize) -> Option<Task> {
+    pub(crate) fn next(&self, worker: usize) -> Option<Order> {
         let mut state = lock(&self.state);
         while !state.stopped {
-            if let Some(task) = state.take(worker) {
-                return Some(task);
+            if let Some(cases) = state.seats[worker].recheck.take() {
+                return Some(Order::Recheck(cases));
+            } else if let Some(task) = state.take(worker) {
+                return Some(Order::Measure(task));
             }
             let seat = &mut state.seats[worker];
             let is_doubtful = seat.streak.len() > usize::from(seat.has_worked);
             if is_doubtful && !seat.on_trial {
-                state.open_trial(worker);
+                seat.recheck = seat.streak.pop();
             } else {
                 seat.waiting = true;
                 if state.seats.iter().any(|seat| !seat.waiting) {
@@ -154,6 +166,25 @@ impl Dispatcher {
         }
         self.wake(&mut state);
         broken
+    }
+
+    /// Takes in a recheck. On a GPU that works at all, the failures stand.
+    pub(crate) fn finish_recheck(&self, worker: usize, cases: Vec<usize>, works: bool) {
+        let mut state = lock(&self.state);
+        let seat = &mut state.seats[worker];
+        if works {
+            seat.has_worked = true;
+            seat.streak.clear();
+            state.acquit(worker);
+        } else {
+            seat.on_trial = true;
+            state.trials.push_back(Task {
+                cases,
+                moved: true,
+                accused: Some(worker),
+            });
+        }
+        self.wake(&mut state);
     }
 
     /// Lets running tasks end, and hands out no more.
@@ -206,19 +237,7 @@ impl State {
         }
         seat.streak.push(cases);
         if seat.streak.len() >= SUSPICIOUS_STREAK || !self.keep_going {
-            self.open_trial(worker);
-        }
-    }
-
-    fn open_trial(&mut self, worker: usize) {
-        let seat = &mut self.seats[worker];
-        if let Some(cases) = seat.streak.pop() {
-            seat.on_trial = true;
-            self.trials.push_back(Task {
-                cases,
-                moved: true,
-                accused: Some(worker),
-            });
+            seat.recheck = seat.streak.pop();
         }
     }
 

@@ -3,8 +3,7 @@
 use benchforge_exec::{Command, Outcome};
 use benchforge_results::Measurement;
 
-use crate::Job;
-use crate::case::Rule;
+use crate::{Job, Progress};
 
 /// Something that just happened. With several GPUs, events come from several threads.
 #[derive(Debug)]
@@ -37,26 +36,4 @@ pub enum Event<'a> {
     Progress(Progress),
     /// Something that the user should know, such as a GPU that was set aside.
     Warning(&'a str),
-}
-
-/// How far a sweep has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The cases of this shard.
-    pub cases: usize,
-    /// Those that need no more rounds.
-    pub cases_done: usize,
-    /// The rounds that this process has run, summed over cases.
-    pub rounds_done: u64,
-    /// The rounds that are likely still to come, summed over cases.
-    pub rounds_left: u64,
-}
-
-impl Progress {
-    /// Accounts for a case that goes from one round to another, where `None` is done.
-    pub(crate) fn advance(&mut self, rule: &Rule, from: Option<u32>, to: Option<u32>) {
-        self.cases_done = self.cases_done + usize::from(to.is_none()) - usize::from(from.is_none());
-        self.rounds_left = self.rounds_left + rule.rounds_left(to) - rule.rounds_left(from);
-    }
 }

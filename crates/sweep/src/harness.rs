@@ -60,6 +60,16 @@ pub trait Harness: Sync {
         1
     }
 
+    /// How a case is to be measured, given its warm-ups so far in the order in which they ran.
+    ///
+    /// Every variant makes each trial, and all are then measured alike. By default there is one.
+    fn sampling(&self, _case: usize, warm_ups: &[&Measurement]) -> Sampling {
+        match warm_ups {
+            [] => Sampling::Trial(0),
+            _ => Sampling::Settled(0),
+        }
+    }
+
     /// Whether a case must share its shard and GPU with the one before it.
     fn stays_with_previous(&self, _case: usize) -> bool {
         false
@@ -70,6 +80,17 @@ pub trait Harness: Sync {
     fn will_avoid(&self, _case: usize, _variant: usize, _failure: &Failure) -> bool {
         false
     }
+}
+
+/// A way to measure a case, as a number that only its harness understands.
+///
+/// Only cases with the same number share a job, which finds it in [`Job::sampling`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sampling {
+    /// Another warm-up is needed, made in this way.
+    Trial(u32),
+    /// All further rounds are made in this way.
+    Settled(u32),
 }
 
 /// One process that the engine is about to start, or has just run.
@@ -83,14 +104,30 @@ pub struct Job<'a> {
     pub round: u32,
     /// The GPU that the engine chose, which the process sees as device 0.
     pub device: Option<&'a str>,
-    /// For each case, this variant's warm-up if there was one, also from before a resume.
-    pub warm_ups: &'a [Option<&'a Measurement>],
+    /// How its cases are to be measured; see [`Harness::sampling`].
+    pub sampling: u32,
+    /// For each case, this variant's first warm-up if there was one, also from before a resume.
+    pub warm_ups: Vec<Option<&'a Measurement>>,
     /// The baseline's warm-up of the first case, for a choice that all variants must share.
     pub baseline_warm_up: Option<&'a Measurement>,
     pub(crate) scratch: OnceCell<TempDir>,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    /// A job without a GPU or warm-ups. The engine makes its own; this is for testing a harness.
+    pub fn new(cases: &'a [usize], variant: usize, round: u32) -> Self {
+        Self {
+            cases,
+            variant,
+            round,
+            device: None,
+            sampling: 0,
+            warm_ups: vec![None; cases.len()],
+            baseline_warm_up: None,
+            scratch: OnceCell::new(),
+        }
+    }
+
     /// An empty folder of this job's own, which is removed after [`Harness::read`].
     pub fn scratch(&self) -> io::Result<&Path> {
         let folder = match self.scratch.get() {

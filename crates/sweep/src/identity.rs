@@ -1,83 +1,92 @@
 //! What identifies a run: its machine, its programs and its cases.
 
-use std::fs::{self, File};
-use std::io;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use benchforge_results::{Header, Machine, Program, Variant};
+use benchforge_results::{Header, Machine, Program, Results, Secrets, UsedFile, Variant};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::watch::{Watch, hex};
 use crate::{Error, Harness, Options};
 
-/// An argument with one of these endings is taken for a program that the first word interprets.
-const SCRIPT_ENDINGS: [&str; 11] = [
-    "bash", "jar", "jl", "js", "lua", "mjs", "pl", "py", "R", "rb", "sh",
-];
-
-/// A variant that `command` starts. Its programs are the first word, looked up on `PATH` if it has
-/// no slash, and the arguments that are scripts or executable files. They are read, for their
-/// digests, only when a journal is opened.
+/// A variant that `command` starts. Its program is the first word, looked up on `PATH` if it has
+/// no slash. That is read, for its digest, only when a sweep begins.
 pub fn variant(name: impl Into<String>, command: Vec<String>) -> Result<Variant, Error> {
-    let first = Path::new(command.first().map_or("", String::as_str));
-    let path = which::which(first).map_err(|_| Error::Program {
-        path: first.to_owned(),
-        cause: if first.exists() && first.components().count() > 1 {
+    variant_in(None, name, command)
+}
+
+/// As [`variant`], for one whose jobs run in a folder of its own.
+pub fn variant_in(
+    folder: Option<PathBuf>,
+    name: impl Into<String>,
+    command: Vec<String>,
+) -> Result<Variant, Error> {
+    let first = command.first().map_or("", String::as_str);
+    let given = match &folder {
+        Some(folder) if first.contains('/') => folder.join(first),
+        _ => PathBuf::from(first),
+    };
+    let found = which::which(&given).map_err(|_| Error::Program {
+        cause: if given.exists() && first.contains('/') {
             "it is not an executable file"
         } else {
             "it was not found"
         }
         .into(),
+        path: given.clone(),
     })?;
-    let unread = |path: &Path| Program {
+    // The name of our working folder need not be text.
+    let path = (found.to_str().map(Path::new)).unwrap_or(&given);
+    let program = Program {
         path: path.display().to_string(),
         digest: String::new(),
     };
-    let mut programs = vec![unread(&path)];
-    for pair in command.windows(2) {
-        let path = Path::new(&pair[1]);
-        let is_script = path
-            .extension()
-            .is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|known| ending == *known));
-        let is_executable = pair[1].contains('/') && which::which(path).is_ok();
-        // A compiler's output changes with every run.
-        let is_output = matches!(pair[0].as_str(), "-o" | "--out" | "--output" | ">");
-        if (is_script || is_executable) && !is_output && path.is_file() {
-            programs.push(unread(path));
-        }
-    }
     Ok(Variant {
         name: name.into(),
         command,
-        programs,
-        folder: None,
+        programs: vec![program],
+        folder,
     })
 }
 
-/// A file whose change must prevent a resume.
-pub fn program(path: &Path) -> Result<Program, Error> {
-    let mut digest = Xxh3::new();
-    File::open(path)
-        .and_then(|file| {
-            io::copy(
-                &mut io::BufReader::with_capacity(1 << 16, file),
-                &mut digest,
-            )
-        })
-        .map_err(|cause| Error::Program {
-            path: path.to_owned(),
-            cause: cause.to_string(),
-        })?;
-    Ok(Program {
-        path: path.display().to_string(),
-        digest: hex(&digest),
-    })
+/// The files that a stored run rests on. Version 1 listed some of them as further programs.
+pub(crate) fn files_used(results: &Results) -> Vec<UsedFile> {
+    let mut used = results.used.clone();
+    let variants = results.header.iter().flat_map(|header| &header.variants);
+    for (variant, Variant { programs, .. }) in variants.enumerate() {
+        used.extend(programs.iter().skip(1).map(|program| UsedFile {
+            variant,
+            path: program.path.clone(),
+            digest: Some(program.digest.clone()),
+            named: true,
+        }));
+    }
+    used
 }
 
+pub(crate) fn has_run_here(results: &Results) -> bool {
+    let host = rustix::system::uname().nodename().to_string_lossy().into();
+    let host = Some(host);
+    results.machines.iter().any(|machine| machine.host == host)
+}
+
+/// The run's header, and a watch on its programs if anything is kept or compared.
 pub(crate) fn header<'a>(
     harness: &dyn Harness,
     options: &Options,
     case_names: impl Iterator<Item = &'a String>,
-) -> Result<Header, Error> {
+) -> Result<(Header, Option<Watch>), Error> {
+    let mut variants = harness.variants().to_vec();
+    let is_watched = options.folder.is_some() || variants.len() > 1;
+    let watch = is_watched.then(|| Watch::new(&mut variants)).transpose()?;
+    let mut invocation = options.invocation.clone();
+    for variant in &mut variants {
+        let secrets = Secrets::of(&variant.command);
+        let words = variant.command.iter_mut().chain(&mut invocation);
+        for word in words.chain([&mut variant.name]) {
+            *word = secrets.redact(word).into_owned();
+        }
+    }
     let mut digest = Xxh3::new();
     let mut include = |bytes: &[u8]| {
         digest.update(&(bytes.len() as u64).to_le_bytes());
@@ -85,22 +94,17 @@ pub(crate) fn header<'a>(
     };
     // Without a journal there is nothing to resume, and no need to look at the machine.
     let is_kept = options.folder.is_some();
-    let mut variants = harness.variants().to_vec();
     if is_kept {
-        let programs = variants.iter_mut().flat_map(|it| &mut it.programs);
-        for unread in programs.filter(|it| it.digest.is_empty()) {
-            *unread = program(unread.path.as_ref())?;
-        }
         case_names.for_each(|name| include(name.as_bytes()));
         harness.define(&mut include);
     }
-    Ok(Header {
+    let header = Header {
         machine: if is_kept {
             machine()
         } else {
             Machine::default()
         },
-        invocation: options.invocation.clone(),
+        invocation,
         cases: harness.case_count(),
         cases_digest: hex(&digest),
         seed: options.seed,
@@ -109,11 +113,8 @@ pub(crate) fn header<'a>(
         exceptions: options.exceptions.clone(),
         shard: options.shard,
         ..Header::new(harness.name(), variants)
-    })
-}
-
-fn hex(digest: &Xxh3) -> String {
-    format!("xxh3:{:032x}", digest.digest128())
+    };
+    Ok((header, watch))
 }
 
 fn machine() -> Machine {

@@ -2,15 +2,14 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use benchforge_results::{Journal, Measurement, Results, Shard};
+use benchforge_results::{Journal, Measurement, Results, Shard, UsedFile};
 
-use crate::{Error, Harness, Progress};
+use crate::{Error, Harness};
 
 /// Cases are known by their position in `results.cases`.
 pub(crate) struct Ledger {
     pub results: Results,
     pub journal: Option<Journal>,
-    pub progress: Progress,
     next_process: u64,
     /// Shards count in steps, each from its own index, so their processes never share a number.
     process_step: u64,
@@ -29,7 +28,6 @@ impl Ledger {
         Self {
             results,
             journal,
-            progress: Progress::default(),
             next_process,
             process_step: step,
         }
@@ -83,6 +81,14 @@ impl Ledger {
             }
             self.results.descriptions.insert(name.clone(), description);
         }
+    }
+
+    /// Notes files that the variants use. The journal learns of them with the next records.
+    pub(crate) fn add_used(&mut self, files: Vec<UsedFile>) {
+        if let Some(journal) = &mut self.journal {
+            files.iter().for_each(|file| journal.add_used(file.clone()));
+        }
+        self.results.used.extend(files);
     }
 
     /// Voids what a case has so far. The journal learns of it with the next records.

@@ -7,19 +7,29 @@ mod gather;
 mod gpus;
 mod harness;
 mod identity;
+mod launch;
 mod ledger;
+mod options;
 mod plan;
+mod progress;
+mod remainder;
+mod shared;
 pub mod slurm;
 mod sweep;
 mod turn;
+mod watch;
 mod worker;
 
-pub use event::{Event, Progress};
+use std::path::PathBuf;
+
+pub use event::Event;
 pub use gather::run_or_gather;
 pub use gpus::Gpu;
-pub use harness::{Harness, Job, Reading, explain_failure};
-pub use identity::{program, variant};
-pub use sweep::{Options, dry_run, read_folder, run};
+pub use harness::{Harness, Job, Reading, Sampling, explain_failure};
+pub use identity::{variant, variant_in};
+pub use options::Options;
+pub use progress::Progress;
+pub use sweep::{dry_run, read_folder, run};
 
 /// Why a sweep could not go on. A job that fails is a result, not an error.
 #[derive(Debug, thiserror::Error)]
@@ -38,10 +48,39 @@ pub enum Error {
     #[error("cannot use the program {}: {cause}", path.display())]
     Program {
         /// The program as it was given.
-        path: std::path::PathBuf,
+        path: PathBuf,
         /// What is wrong.
         cause: String,
     },
+    /// A program, library, module or input changed while it was being measured.
+    #[error("{} changed during the run, so its measurements are not all of the same code", .0.display())]
+    Changed(PathBuf),
+    /// A resumed run uses another file in place of one that it began with.
+    #[error("the run began with {}, but now uses {}", earlier.display(), now.display())]
+    Replaced {
+        /// The file that it began with.
+        earlier: PathBuf,
+        /// Its namesake.
+        now: PathBuf,
+    },
+    /// A variant uses another variant's library or module, so no change in that could be seen.
+    #[error(
+        "`{variant}` loads {}, which belongs to the other side, {}; build each side in its own \
+         folder, or check its RPATH, LD_LIBRARY_PATH and PYTHONPATH",
+        path.display(),
+        own.as_ref().map_or("and is otherwise the same code".into(), |own| format!("in place of its own {}", own.display()))
+    )]
+    Borrowed {
+        /// The variant's name.
+        variant: String,
+        /// The file that it uses.
+        path: PathBuf,
+        /// The one that it should use, if it has one.
+        own: Option<PathBuf>,
+    },
+    /// A pattern of cases is no regular expression.
+    #[error(transparent)]
+    Pattern(#[from] benchforge_compare::PatternError),
     /// Two cases or two variants have one name, so their records could not be told apart.
     #[error("`{0}` names more than one case or variant")]
     DuplicateName(String),

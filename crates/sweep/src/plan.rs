@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use benchforge_results::Shard;
+use indexmap::IndexMap;
 
 use crate::Harness;
+use crate::case::Case;
 
 /// The cases of a shard. They are dealt out in turn, so that neighbours of like cost are spread.
 pub(crate) fn cases_of(harness: &dyn Harness, shard: Option<Shard>) -> Vec<usize> {
@@ -41,6 +43,19 @@ pub(crate) fn batches<'a>(
         }
         Some(std::mem::replace(&mut start, end)..end)
     })
+}
+
+/// The cases of a batch that a variant must measure in a round, grouped by how they are sampled.
+pub(crate) fn alike(
+    batch: &[Case],
+    variant: usize,
+    round: u32,
+) -> impl Iterator<Item = Vec<usize>> + use<> {
+    let mut groups: IndexMap<u32, Vec<usize>> = IndexMap::new();
+    for case in batch.iter().filter(|case| case.needs(variant, round)) {
+        groups.entry(case.sampling).or_default().push(case.index);
+    }
+    groups.into_values()
 }
 
 pub(crate) fn job_len(harness: &dyn Harness, cases: &[usize]) -> usize {

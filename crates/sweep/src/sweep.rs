@@ -1,82 +1,23 @@
 //! Running a whole sweep: opening its journal, finding what is left, and starting the workers.
 
-use std::cell::OnceCell;
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
 
-use benchforge_compare::Stopping;
-use benchforge_exec::{Cancel, Command};
-use benchforge_results::{Exceptions, Journal, Measurement, Results, Rounds, Shard};
+use benchforge_compare::{CaseRules, Stopping};
+use benchforge_exec::Command;
+use benchforge_results::{Journal, Measurement, Results, redact};
 use indexmap::IndexMap;
 
 use crate::case::{Case, Rule};
 use crate::dispatch::Dispatcher;
 use crate::ledger::Ledger;
-use crate::worker::{Shared, Worker};
-use crate::{Error, Event, Gpu, Harness, Job, Progress, identity, plan, turn};
-
-/// The GPU that a job uses when the engine chooses none.
-const DEFAULT_GPU: &str = "0";
-
-/// How to run a sweep. The default is one round, kept in memory, going on after a failure.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// The results folder, if a journal is to be kept.
-    pub folder: Option<PathBuf>,
-    /// Whether to continue the run in that folder, if it has one.
-    pub resume: bool,
-    /// Whether a resumed run measures its failed cases afresh.
-    pub retry_failed: bool,
-    /// When a case is done.
-    pub rounds: Rounds,
-    /// Whether round 0, a warm-up, comes first.
-    pub warm_up: bool,
-    /// The seed of the order of variants. A resumed run keeps the one it began with.
-    pub seed: u64,
-    /// How long one job may run.
-    pub timeout: Option<Duration>,
-    /// How often a failed case is tried again before the failure counts.
-    pub retries: u32,
-    /// Whether the sweep goes on after the round in which a case failed.
-    pub keep_going: bool,
-    /// The GPUs to spread cases over. With none, jobs run one at a time and see what we see.
-    pub gpus: Vec<Gpu>,
-    /// The part of the sweep to run, if not all.
-    pub shard: Option<Shard>,
-    /// Ends the sweep early. What was measured until then is kept.
-    pub cancel: Option<Cancel>,
-    /// The command line, for the record.
-    pub invocation: Vec<String>,
-    /// The cases that have thresholds of their own, or may be missing.
-    pub exceptions: Exceptions,
-    /// Why the results cannot be whole, such as lines of the input that were refused.
-    pub gaps: Vec<String>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            folder: None,
-            resume: false,
-            retry_failed: false,
-            rounds: Rounds::fixed(1),
-            warm_up: false,
-            seed: 0,
-            timeout: None,
-            retries: 0,
-            keep_going: true,
-            gpus: Vec::new(),
-            shard: None,
-            cancel: None,
-            invocation: Vec::new(),
-            exceptions: Exceptions::default(),
-            gaps: Vec::new(),
-        }
-    }
-}
+use crate::progress::Forecast;
+use crate::remainder::{self, Remainder};
+use crate::shared::Shared;
+use crate::watch::Watch;
+use crate::worker::Worker;
+use crate::{Error, Event, Harness, Job, Options, identity, launch, plan};
 
 /// Runs the sweep, and returns all its results in the harness's order, earlier ones included.
 ///
@@ -86,22 +27,23 @@ pub fn run(
     options: &Options,
     observe: &(dyn Fn(Event) + Sync),
 ) -> Result<Results, Error> {
-    let mut ledger = open(harness, options)?;
-    ledger.results.gaps.clone_from(&options.gaps);
-    if let Some(journal) = &mut ledger.journal {
-        journal.set_gaps(&options.gaps);
+    let mut rule = rule(harness, options)?;
+    let (mut ledger, watch) = open(harness, options)?;
+    for warning in std::mem::take(&mut ledger.results.warnings) {
+        observe(Event::Warning(&warning));
     }
-    let rule = Rule {
-        stopping: Stopping::new(
-            &options.rounds,
-            harness.case_count(),
-            harness.variants().len(),
-        ),
-        is_fixed: matches!(options.rounds, Rounds::Fixed { .. }),
-        first_round: u32::from(!options.warm_up),
-    };
-    let Left { fresh, pinned } = find_what_is_left(harness, options, &rule, &mut ledger)?;
-    observe(Event::Progress(ledger.progress));
+    if let Some(rounds) = remainder::rounds_to_extend(&ledger) {
+        rule.stopping = rule.stopping.extended_from(rounds);
+    }
+    let Remainder {
+        cases,
+        fresh,
+        pinned,
+        doubtful,
+    } = Remainder::find(harness, options, &rule, &mut ledger)?;
+    let left = fresh.len() + pinned.iter().map(Vec::len).sum::<usize>();
+    let forecast = Forecast::new(cases, left, pinned.len());
+    observe(Event::Progress(forecast.progress()));
 
     let workers = pinned.len();
     let cut = |cases: &Vec<usize>| {
@@ -122,9 +64,12 @@ pub fn run(
             .as_ref()
             .map_or(options.seed, |header| header.seed),
         ledger: Mutex::new(ledger),
+        watch: watch.map(Mutex::new),
+        forecast: Mutex::new(forecast),
+        has_warned_of_tracing: Default::default(),
         dispatcher: Dispatcher::new(
             fresh_batches,
-            pinned.iter().map(cut).collect(),
+            pinned.iter().map(cut).zip(doubtful).collect(),
             options.keep_going,
         ),
     };
@@ -144,10 +89,11 @@ pub fn run(
             })
     })?;
 
+    shared.check_files(true)?;
+    let progress = crate::ledger::lock(&shared.forecast).progress();
     let Ledger {
         mut results,
         journal,
-        progress,
         ..
     } = shared
         .ledger
@@ -184,31 +130,25 @@ pub fn dry_run(
         planned_cases(harness)?;
     }
     drop(hashes);
+    let rule = rule(harness, options)?;
     let cases = plan::cases_of(harness, options.shard);
     for (turn, batch) in plan::batches(harness, &cases, options.gpus.len().max(1)).enumerate() {
         let gpu = turn
             .checked_rem(options.gpus.len())
             .map(|seat| &options.gpus[seat]);
+        let begin = |&index: &usize| Case::new(index, Vec::new(), harness, &rule);
+        let batch: Vec<_> = cases[batch].iter().map(begin).collect();
         for variant in 0..harness.variants().len() {
-            let own: Vec<_> = cases[batch.clone()]
-                .iter()
-                .copied()
-                .filter(|&case| harness.has_case(case, variant))
-                .collect();
-            let mut rest = own.as_slice();
-            while !rest.is_empty() {
-                let cases;
-                (cases, rest) = rest.split_at(plan::job_len(harness, rest));
-                let job = Job {
-                    cases,
-                    variant,
-                    round: u32::from(!options.warm_up),
-                    device: gpu.map(|gpu| &*gpu.name),
-                    warm_ups: &vec![None; cases.len()],
-                    baseline_warm_up: None,
-                    scratch: OnceCell::new(),
-                };
-                visit(&job, &turn::command(harness, &job, options, gpu)?);
+            for group in plan::alike(&batch, variant, rule.first_round) {
+                let mut rest = group.as_slice();
+                while !rest.is_empty() {
+                    let cases;
+                    (cases, rest) = rest.split_at(plan::job_len(harness, rest));
+                    let mut job = Job::new(cases, variant, rule.first_round);
+                    job.device = gpu.map(|gpu| &*gpu.name);
+                    job.sampling = Case::find(&batch, cases[0]).sampling;
+                    visit(&job, &launch::command(harness, &job, options, gpu)?);
+                }
             }
         }
     }
@@ -244,111 +184,46 @@ pub(crate) fn planned_cases(
 fn check_variants(harness: &dyn Harness) -> Result<(), Error> {
     let mut names = HashSet::new();
     let mut variants = harness.variants().iter();
-    match variants.find(|variant| !names.insert(&variant.name)) {
+    match variants.find(|variant| !names.insert(redact(&variant.name))) {
         Some(twin) => Err(Error::DuplicateName(twin.name.clone())),
         None => Ok(()),
     }
 }
 
-fn open(harness: &dyn Harness, options: &Options) -> Result<Ledger, Error> {
-    let cases = planned_cases(harness)?;
-    let header = identity::header(harness, options, cases.keys())?;
-    Ok(match &options.folder {
-        Some(folder) => {
-            let (journal, results) = Journal::open(folder, header, options.resume, cases)?;
-            Ledger::new(results, Some(journal), options.shard)
-        }
-        None => Ledger::new(
-            Results {
-                cases,
-                ..Results::begun(header)
-            },
-            None,
-            options.shard,
-        ),
+fn rule(harness: &dyn Harness, options: &Options) -> Result<Rule, Error> {
+    let (cases, variants) = (harness.case_count(), harness.variants().len());
+    let rules = CaseRules::new(&options.exceptions)?;
+    Ok(Rule {
+        stopping: Stopping::new(&options.rounds, cases, variants).with_rules(rules),
+        first_round: u32::from(!options.warm_up),
     })
 }
 
-/// The cases that still need rounds.
-struct Left {
-    /// Those that any worker may take.
-    fresh: Vec<usize>,
-    /// For each worker, those that were begun on its GPU.
-    pinned: Vec<Vec<usize>>,
-}
-
-fn find_what_is_left(
-    harness: &dyn Harness,
-    options: &Options,
-    rule: &Rule,
-    ledger: &mut Ledger,
-) -> Result<Left, Error> {
-    let cases = plan::cases_of(harness, options.shard);
-    ledger.progress = Progress {
-        cases: cases.len(),
-        cases_done: cases.len(),
-        ..Progress::default()
-    };
-    let mut seats: Vec<_> = options.gpus.iter().map(|gpu| &*gpu.name).collect();
-    if seats.is_empty() {
-        seats.push(DEFAULT_GPU);
-    }
-    let doubtful_gpus = gpus_without_success(&ledger.results);
-
-    let mut left = Left {
-        fresh: Vec::new(),
-        pinned: vec![Vec::new(); seats.len()],
-    };
-    for index in cases {
-        let on_doubtful_gpu = |it: &Measurement| {
-            it.device
-                .as_deref()
-                .is_some_and(|gpu| doubtful_gpus.contains(gpu))
-        };
-        let is_void = |it: &Measurement| {
-            it.failure().is_some() && (options.retry_failed || on_doubtful_gpu(it))
-        };
-        if ledger.results.cases[index].iter().any(is_void) {
-            ledger.restart(index);
-        }
-        let case = Case::new(
-            index,
-            std::mem::take(&mut ledger.results.cases[index]),
-            harness,
-            rule,
-        );
-        ledger.progress.advance(rule, None, case.round);
-        match (case.round, case.measurements.first()) {
-            (None, _) => {}
-            (Some(_), None) => left.fresh.push(index),
-            (Some(_), Some(first)) => {
-                let gpu = first.device.as_deref().unwrap_or(DEFAULT_GPU);
-                let seat = seats.iter().position(|seat| *seat == gpu).ok_or_else(|| {
-                    let name = harness.case_name(index);
-                    Error::Gpus(format!(
-                        "`{name}` was begun on GPU {gpu} and must end there; resume with that GPU"
-                    ))
-                })?;
-                left.pinned[seat].push(index);
+/// The results so far, and the watch on their files.
+fn open(harness: &dyn Harness, options: &Options) -> Result<(Ledger, Option<Watch>), Error> {
+    let cases = planned_cases(harness)?;
+    let (header, mut watch) = identity::header(harness, options, cases.keys())?;
+    let (mut results, mut journal) = match &options.folder {
+        Some(folder) => {
+            let (journal, results) = Journal::open(folder, header, options.resume, cases)?;
+            let used = identity::files_used(&results);
+            let is_here = identity::has_run_here(&results);
+            if let Some(path) = watch.as_mut().and_then(|it| it.inherit(&used, is_here)) {
+                return Err(Error::Results(benchforge_results::Error::Changed {
+                    folder: folder.clone(),
+                    difference: format!("{} changed", path.display()),
+                }));
             }
+            (results, Some(journal))
         }
-        ledger.results.cases[index] = case.measurements;
-    }
-    Ok(left)
-}
-
-/// The GPUs on which every job failed while another worked. The run died before their trial.
-fn gpus_without_success(results: &Results) -> HashSet<String> {
-    let mut has_worked: IndexMap<&str, bool> = IndexMap::new();
-    for measurement in results.cases.values().flatten() {
-        if let Some(gpu) = &measurement.device {
-            *has_worked.entry(gpu).or_default() |= measurement.failure().is_none();
+        None => {
+            let begun = Results::begun(header);
+            (Results { cases, ..begun }, None)
         }
+    };
+    results.gaps.clone_from(&options.gaps);
+    if let Some(journal) = &mut journal {
+        journal.set_gaps(&options.gaps);
     }
-    let any_worked = has_worked.values().any(|&worked| worked);
-    has_worked
-        .into_iter()
-        .filter(|&(_, worked)| any_worked && !worked)
-        .map(|(gpu, _)| gpu.into())
-        .collect()
+    Ok((Ledger::new(results, journal, options.shard), watch))
 }

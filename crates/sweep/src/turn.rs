@@ -1,49 +1,25 @@
 //! One variant's turn in a round: its jobs are run, split until failures stand alone, and recorded.
 
-use std::cell::OnceCell;
 use std::collections::VecDeque;
+use std::time::Duration;
 
-use benchforge_exec::{self as exec, Command, Runner, Status};
-use benchforge_results::{Measurement, Outcome};
+use benchforge_results::{Failure, Measurement, Outcome};
 
 use crate::case::Case;
 use crate::dispatch::Report;
+use crate::launch::{Launcher, Ran};
 use crate::ledger::lock;
-use crate::worker::Shared;
-use crate::{Error, Event, Gpu, Harness, Job, Options, Reading, plan};
+use crate::shared::Shared;
+use crate::{Error, Event, Reading, plan};
 
-/// The process of a job, with all that the engine adds to the harness's part.
-pub(crate) fn command(
-    harness: &dyn Harness,
-    job: &Job,
-    options: &Options,
-    gpu: Option<&Gpu>,
-) -> Result<Command, Error> {
-    let mut command = harness.command(job).map_err(Error::Job)?;
-    command.timeout = options.timeout;
-    if let Some(gpu) = gpu {
-        gpu.show_to(&mut command);
-    }
-    Ok(command)
-}
-
-pub(crate) struct Turn<'a> {
+pub(crate) struct Turn<'a, 'b> {
     pub shared: &'a Shared<'a>,
-    pub gpu: Option<&'a Gpu>,
-    pub runner: &'a mut Runner,
+    pub launcher: &'b mut Launcher<'a>,
     /// In ascending order.
-    pub batch: &'a mut [Case],
-    pub report: &'a mut Report,
+    pub batch: &'b mut [Case],
+    pub report: &'b mut Report,
     pub variant: usize,
     pub round: u32,
-}
-
-/// A job that has run.
-struct Ran {
-    command: Command,
-    process: exec::Outcome,
-    /// One for each of its cases.
-    readings: Vec<Option<Reading>>,
 }
 
 /// The cases of a job that got no record.
@@ -51,100 +27,86 @@ struct Ran {
 struct Leftover {
     unexplained: Vec<usize>,
     to_retry: Vec<usize>,
+    /// Where the job's output is kept, if it failed.
+    log: Option<String>,
 }
 
-impl Turn<'_> {
+impl Turn<'_, '_> {
     /// Gives each case that needs it one measurement.
     pub(crate) fn run(mut self) -> Result<(), Error> {
-        let needy = (self.batch.iter())
-            .filter(|case| case.needs(self.variant, self.round))
-            .map(|case| case.index);
-        let mut queue = VecDeque::from([(needy.collect::<Vec<_>>(), 0)]);
+        let Shared {
+            harness, options, ..
+        } = self.shared;
+        let groups = plan::alike(self.batch, self.variant, self.round);
+        let mut queue: VecDeque<_> = groups.map(|cases| (cases, 0)).collect();
+        // A crash of several cases that none of them has repeated alone, and the likeliest cause.
+        let mut crash = None;
         while let Some((mut cases, attempt)) = queue.pop_front() {
             if cases.is_empty() {
                 continue;
             }
-            let rest = cases.split_off(plan::job_len(self.shared.harness, &cases));
+            let rest = cases.split_off(plan::job_len(*harness, &cases));
             queue.push_front((rest, attempt));
-            let Some(ran) = self.run_job(&cases)? else {
-                break;
+            let Some(mut ran) =
+                (self.launcher).run(self.batch, &cases, self.variant, self.round)?
+            else {
+                return Ok(());
             };
-            let Leftover {
-                mut unexplained,
-                to_retry,
-            } = self.record(&cases, ran, attempt < self.shared.options.retries)?;
+            let may_retry = attempt < options.retries;
+            let mut left = self.record(&cases, &mut ran, may_retry)?;
+            if let Some(&suspect) = left.unexplained.first() {
+                let (count, why) = (cases.len(), ran.explain(*harness));
+                (self.shared).warn(&format!(
+                    "a job of {count} cases is split to find the cause: {why}"
+                ));
+                if ran.process.status.is_crash() && !may_retry {
+                    let message = format!(
+                        "a job of {count} cases was {why}, though none of them fails alone"
+                    );
+                    let log = left.log;
+                    crash.get_or_insert((suspect, Failure { message, log }));
+                }
+            } else if !ran.process.status.is_success() {
+                crash = None;
+            }
             // Where a job got part of the way, the case at which it stopped is the suspect.
-            let cut = if unexplained.len() == cases.len() {
+            let cut = if left.unexplained.len() == cases.len() {
                 cases.len() / 2
             } else {
-                unexplained.len().min(1)
+                left.unexplained.len().min(1)
             };
-            queue.push_front((unexplained.split_off(cut), attempt));
-            queue.push_front((unexplained, attempt));
-            queue.extend(to_retry.into_iter().map(|case| (vec![case], attempt + 1)));
+            queue.push_front((left.unexplained.split_off(cut), attempt));
+            queue.push_front((left.unexplained, attempt));
+            queue.extend((left.to_retry.into_iter()).map(|case| (vec![case], attempt + 1)));
+        }
+        if let Some((case, failure)) = crash {
+            let process = lock(&self.shared.ledger).new_process();
+            let reading = Outcome::Failed(Box::new(failure)).into();
+            self.keep(
+                vec![(case, self.measurement(process, reading))],
+                Duration::ZERO,
+            )?;
         }
         Ok(())
     }
 
-    /// `None` if the sweep is cancelled.
-    fn run_job(&mut self, cases: &[usize]) -> Result<Option<Ran>, Error> {
-        let shared = self.shared;
-        if shared.is_cancelled() {
-            return Ok(None);
-        }
-        let warm_up = |case, variant| self.batch[slot(self.batch, case)].warm_up(variant);
-        let warm_ups: Vec<_> = (cases.iter())
-            .map(|&case| warm_up(case, self.variant))
-            .collect();
-        let job = &Job {
-            cases,
-            variant: self.variant,
-            round: self.round,
-            device: self.gpu.map(|gpu| &*gpu.name),
-            warm_ups: &warm_ups,
-            baseline_warm_up: warm_up(cases[0], 0),
-            scratch: OnceCell::new(),
-        };
-        let command = command(shared.harness, job, shared.options, self.gpu)?;
-        (shared.observe)(Event::Starting {
-            job,
-            command: &command,
-        });
-        tracing::debug!("round {}: {command}", self.round);
-        let process = self.runner.run(&command)?;
-        if process.status == Status::Cancelled {
-            return Ok(None);
-        }
-        (shared.observe)(Event::Ended {
-            job,
-            process: &process,
-        });
-        let mut readings = shared.harness.read(job, &process);
-        readings.resize(cases.len(), None);
-        if let [alone @ None] = readings.as_mut_slice() {
-            *alone = Some(Outcome::failed(shared.harness.explain(&process)).into());
-        }
-        Ok(Some(Ran {
-            command,
-            process,
-            readings,
-        }))
-    }
-
-    fn record(&mut self, cases: &[usize], ran: Ran, may_retry: bool) -> Result<Leftover, Error> {
+    fn record(
+        &mut self,
+        cases: &[usize],
+        ran: &mut Ran,
+        may_retry: bool,
+    ) -> Result<Leftover, Error> {
         let shared = self.shared;
         let Shared {
             harness, ledger, ..
         } = shared;
         let process = lock(ledger).new_process();
-        let log = match ran.has_failure() {
-            true => lock(ledger).keep_log(process, || ran.log())?,
-            false => None,
-        };
-
         let mut leftover = Leftover::default();
+        if ran.has_failure() {
+            leftover.log = lock(ledger).keep_log(process, || ran.log())?;
+        }
         let mut measurements = Vec::with_capacity(cases.len());
-        for (&case, reading) in cases.iter().zip(ran.readings) {
+        for (&case, reading) in cases.iter().zip(ran.readings.drain(..)) {
             let Some(mut reading) = reading else {
                 leftover.unexplained.push(case);
                 continue;
@@ -159,61 +121,45 @@ impl Turn<'_> {
                     leftover.to_retry.push(case);
                     continue;
                 }
-                failure.log.clone_from(&log);
+                failure.log.clone_from(&leftover.log);
             }
-            let measurement = Measurement {
-                variant: self.variant,
-                round: self.round,
-                process,
-                device: self.gpu.map(|gpu| gpu.name.clone()),
-                outcome: reading.outcome,
-                detail: reading.detail,
-            };
             lock(ledger).describe(*harness, case);
-            measurements.push((case, measurement));
+            measurements.push((case, self.measurement(process, reading)));
         }
-        lock(ledger).record(&measurements)?;
-        if !leftover.unexplained.is_empty() {
-            let (count, why) = (cases.len(), shared.harness.explain(&ran.process));
-            shared.warn(&format!(
-                "a job of {count} cases is split to find the cause: {why}"
-            ));
-        }
+        self.keep(measurements, ran.process.wall_time / cases.len() as u32)?;
+        Ok(leftover)
+    }
 
+    fn measurement(&self, process: u64, reading: Reading) -> Measurement {
+        Measurement {
+            variant: self.variant,
+            round: self.round,
+            process,
+            device: self.launcher.gpu.map(|gpu| gpu.name.clone()),
+            outcome: reading.outcome,
+            detail: reading.detail,
+        }
+    }
+
+    /// Writes measurements down and announces them. `time` is what each of them took.
+    fn keep(
+        &mut self,
+        measurements: Vec<(usize, Measurement)>,
+        time: Duration,
+    ) -> Result<(), Error> {
+        let Shared {
+            harness, ledger, ..
+        } = self.shared;
+        lock(ledger).record(&measurements)?;
         self.report.add(&measurements);
         for (case, measurement) in measurements {
-            (shared.observe)(Event::Recorded {
+            (self.shared.observe)(Event::Recorded {
                 case: &harness.case_name(case),
                 variant: &harness.variants()[self.variant].name,
                 measurement: &measurement,
             });
-            self.batch[slot(self.batch, case)].add(measurement);
+            self.batch[Case::slot(self.batch, case)].add(measurement, time);
         }
-        Ok(leftover)
-    }
-}
-
-fn slot(batch: &[Case], case: usize) -> usize {
-    batch.partition_point(|earlier| earlier.index < case)
-}
-
-impl Ran {
-    fn has_failure(&self) -> bool {
-        self.readings.iter().any(|reading| {
-            (reading.as_ref()).is_none_or(|it| matches!(it.outcome, Outcome::Failed(_)))
-        })
-    }
-
-    fn log(&self) -> Vec<u8> {
-        let mut log = format!("$ {}\n{}\n", self.command, self.process.status).into_bytes();
-        for (name, stream) in [
-            ("stdout", &self.process.stdout),
-            ("stderr", &self.process.stderr),
-        ] {
-            let note = stream.truncated.then_some(", without its middle");
-            log.extend(format!("--- {name}{}\n", note.unwrap_or_default()).bytes());
-            log.extend(&stream.bytes);
-        }
-        log
+        Ok(())
     }
 }

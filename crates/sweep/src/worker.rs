@@ -1,41 +1,26 @@
 //! One worker: it takes a batch of cases through their rounds.
 
-use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use benchforge_exec::Runner;
+use benchforge_results::Outcome;
 
-use crate::case::{Case, Rule};
-use crate::dispatch::{Dispatcher, Report, Task};
-use crate::ledger::{Ledger, lock};
+use crate::case::Case;
+use crate::dispatch::{Order, Report, Task};
+use crate::launch::Launcher;
+use crate::ledger::lock;
+use crate::progress::Outlook;
+use crate::shared::Shared;
 use crate::turn::Turn;
-use crate::{Error, Event, Harness, Options};
+use crate::{Error, Event};
 
-/// What all workers of a sweep share.
-pub(crate) struct Shared<'a> {
-    pub harness: &'a dyn Harness,
-    pub options: &'a Options,
-    pub observe: &'a (dyn Fn(Event) + Sync),
-    pub rule: Rule,
-    pub seed: u64,
-    pub ledger: Mutex<Ledger>,
-    pub dispatcher: Dispatcher,
-}
-
-impl Shared<'_> {
-    pub(crate) fn is_cancelled(&self) -> bool {
-        let cancel = self.options.cancel.as_ref();
-        cancel.is_some_and(|cancel| cancel.signal().is_some())
-    }
-
-    pub(crate) fn warn(&self, message: &str) {
-        (self.observe)(Event::Warning(message));
-    }
-}
+/// How often a case must fail again, counted over all variants, before its GPU is suspected.
+const RECHECKS: usize = 3;
 
 pub(crate) struct Worker<'a> {
     shared: &'a Shared<'a>,
     seat: usize,
-    runner: Runner,
+    launcher: Launcher<'a>,
     /// The batch in hand, in ascending order.
     cases: Vec<Case>,
     report: Report,
@@ -58,7 +43,11 @@ impl<'a> Worker<'a> {
         Self {
             shared,
             seat,
-            runner,
+            launcher: Launcher {
+                shared,
+                gpu: shared.options.gpus.get(seat),
+                runner,
+            },
             cases: Vec::new(),
             report: Report::default(),
         }
@@ -70,7 +59,15 @@ impl<'a> Worker<'a> {
             options,
             ..
         } = self.shared;
-        while let Some(task) = dispatcher.next(self.seat) {
+        while let Some(order) = dispatcher.next(self.seat) {
+            let task = match order {
+                Order::Measure(task) => task,
+                Order::Recheck(cases) => {
+                    let works = self.can_run(cases[cases.len() - 1])?;
+                    dispatcher.finish_recheck(self.seat, cases, works);
+                    continue;
+                }
+            };
             self.take(&task);
             let ran = self.run_rounds();
             self.give_back();
@@ -90,33 +87,46 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
+    /// Whether any variant gets through a case on this GPU. A cancelled try accuses nobody.
+    fn can_run(&mut self, index: usize) -> Result<bool, Error> {
+        let Shared { harness, rule, .. } = self.shared;
+        let batch = [Case::new(index, Vec::new(), *harness, rule)];
+        let variants = (0..harness.variants().len()).filter(|&it| harness.has_case(index, it));
+        let tries = RECHECKS.max(variants.clone().count());
+        for variant in variants.cycle().take(tries) {
+            let ran = self.launcher.probe(&batch, variant, rule.first_round)?;
+            if ran.is_none_or(|outcome| !matches!(outcome, Outcome::Failed(_))) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     fn take(&mut self, task: &Task) {
         let Shared {
             harness,
             rule,
             ledger,
+            forecast,
             ..
         } = self.shared;
         let mut ledger = lock(ledger);
+        let mut were_done = 0;
         for &index in &task.cases {
-            let mut case = Case::new(
-                index,
-                std::mem::take(&mut ledger.results.cases[index]),
-                *harness,
-                rule,
-            );
+            let measurements = std::mem::take(&mut ledger.results.cases[index]);
+            let mut case = Case::new(index, measurements, *harness, rule);
+            were_done += usize::from(case.round.is_none());
             if task.moved {
                 ledger.restart(index);
-                let before =
-                    std::mem::replace(&mut case, Case::new(index, Vec::new(), *harness, rule))
-                        .round;
-                ledger.progress.advance(rule, before, case.round);
+                case = Case::new(index, Vec::new(), *harness, rule);
             }
             self.cases.push(case);
         }
+        lock(forecast).begin(self.seat, task.cases.len(), were_done);
     }
 
     fn give_back(&mut self) {
+        lock(&self.shared.forecast).end(self.seat);
         let mut ledger = lock(&self.shared.ledger);
         for case in self.cases.drain(..) {
             ledger.results.cases[case.index] = case.measurements;
@@ -131,6 +141,7 @@ impl<'a> Worker<'a> {
             seed,
             ..
         } = self.shared;
+        let started = Instant::now();
         while let Some(round) = self.cases.iter().filter_map(|case| case.round).min() {
             let mut variants: Vec<_> = (0..harness.variants().len()).collect();
             let place = [self.cases[0].index as u64, round.into()].map(u64::to_le_bytes);
@@ -142,8 +153,7 @@ impl<'a> Worker<'a> {
             for variant in variants {
                 let turn = Turn {
                     shared: self.shared,
-                    gpu: options.gpus.get(self.seat),
-                    runner: &mut self.runner,
+                    launcher: &mut self.launcher,
                     batch: &mut self.cases,
                     report: &mut self.report,
                     variant,
@@ -154,7 +164,7 @@ impl<'a> Worker<'a> {
             if self.shared.is_cancelled() {
                 break;
             }
-            self.end_round(round);
+            self.end_round(round, started.elapsed());
             if (self.report.any_failure && !options.keep_going) || dispatcher.is_stopped() {
                 break;
             }
@@ -162,25 +172,21 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
-    fn end_round(&mut self, round: u32) {
-        let Shared {
-            rule,
-            ledger,
-            observe,
-            ..
-        } = self.shared;
-        let mut progress = None;
-        for case in self
-            .cases
-            .iter_mut()
-            .filter(|case| case.round == Some(round))
-        {
-            case.advance(rule);
-            let total = &mut lock(ledger).progress;
-            total.rounds_done += 1;
-            total.advance(rule, Some(round), case.round);
-            progress = Some(*total);
+    fn end_round(&mut self, round: u32, spent: Duration) {
+        let Shared { harness, rule, .. } = self.shared;
+        let mut outlook = Outlook {
+            spent,
+            left: Some(Duration::ZERO),
+            open: 0,
+        };
+        for case in &mut self.cases {
+            if case.round == Some(round) {
+                case.advance(*harness, rule);
+            }
+            outlook.open += usize::from(case.round.is_some());
+            outlook.left = outlook.left.zip(case.time_left(rule)).map(|(a, b)| a + b);
         }
-        progress.map(Event::Progress).into_iter().for_each(observe);
+        let progress = lock(&self.shared.forecast).update(self.seat, outlook);
+        (self.shared.observe)(Event::Progress(progress));
     }
 }

@@ -27,6 +27,7 @@ for name, time in cases:
     elif time == "skip":
         runs.append({"name": name, "error_occurred": True, "error_message": "no ISA"})
     else:
-        runs.append({"name": name, "real_time": 50, "cpu_time": float(time)})
+        real = 50 if name.endswith("/real_time") else float(time)
+        runs.append({"name": name, "real_time": real, "cpu_time": float(time)})
 with open(flags["out"], "w") as out:
     json.dump({"benchmarks": runs}, out)

@@ -3,12 +3,10 @@
 use std::f64::consts::SQRT_2;
 use std::sync::OnceLock;
 
-use super::ALPHA;
+use super::Level;
 
 /// With more values than this on a side, the normal approximation takes over.
 const MAX_EXACT: usize = 50;
-/// The standard normal distribution leaves [`ALPHA`] above this.
-const Z_ALPHA: f64 = 1.644_853_626_951_472_2;
 
 /// The two-sided p-value: twice the smaller tail of U over all ways to split the pooled values.
 pub fn mann_whitney(a: &[f64], b: &[f64]) -> f64 {
@@ -38,14 +36,14 @@ pub fn smallest_p_value(n: usize, m: usize) -> f64 {
 }
 
 /// How many of the `n * m` pairwise shifts an interval leaves out at each end.
-pub(super) fn outside_interval(n: usize, m: usize) -> usize {
+pub(super) fn outside_interval(level: Level, n: usize, m: usize) -> usize {
     if n.max(m) > MAX_EXACT {
         let pairs = (n * m) as f64;
         let deviation = (pairs * (n + m + 1) as f64 / 12.0).sqrt();
-        return (pairs / 2.0 - 0.5 - Z_ALPHA * deviation) as usize;
+        return (pairs / 2.0 - 0.5 - level.z() * deviation) as usize;
     }
     untied_tails(n, m)
-        .partition_point(|&tail| tail <= ALPHA)
+        .partition_point(|&tail| tail <= level.alpha())
         .saturating_sub(1)
 }
 

@@ -1,15 +1,44 @@
-//! The tests and estimates behind verdicts. They assume no distribution.
+//! The tests and estimates behind verdicts. The tests assume no distribution.
 //!
 //! Samples must be sorted, finite and not empty.
 
 mod mann_whitney;
+mod means;
 mod shift;
 
 pub use mann_whitney::{mann_whitney, smallest_p_value};
+pub use means::{change_of_mean, fisher};
+pub(crate) use shift::shift_at;
 pub use shift::{Scale, hodges_lehmann};
 
 /// The false discovery rate of a comparison, and the chance that an interval misses on one side.
 pub const ALPHA: f64 = 0.05;
+
+/// How sure one end of an interval is.
+#[derive(Clone, Copy)]
+pub(crate) enum Level {
+    /// It misses with a chance of [`ALPHA`].
+    Usual,
+    /// It misses with a chance of 3.5%.
+    Strict,
+}
+
+impl Level {
+    fn alpha(self) -> f64 {
+        match self {
+            Self::Usual => ALPHA,
+            Self::Strict => 0.035,
+        }
+    }
+
+    /// The standard normal distribution leaves that chance above this.
+    pub(crate) fn z(self) -> f64 {
+        match self {
+            Self::Usual => 1.644_853_626_951_472_2,
+            Self::Strict => 1.811_910_672_952_597_7,
+        }
+    }
+}
 
 /// An estimate with its 90% interval, which amounts to two one-sided tests at [`ALPHA`].
 ///

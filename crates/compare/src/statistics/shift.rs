@@ -1,7 +1,7 @@
 //! The Hodges-Lehmann estimate of how far one sample lies from another.
 
-use super::Estimate;
 use super::mann_whitney::outside_interval;
+use super::{Estimate, Level};
 
 /// Up to this many pairs are written out. More are only counted.
 const MAX_LISTED: usize = 4096;
@@ -34,8 +34,12 @@ impl Scale {
 
 /// The median shift over all pairs of a `base` and a `new` value, with Moses's interval.
 pub fn hodges_lehmann(base: &[f64], new: &[f64], scale: Scale) -> Estimate {
+    shift_at(Level::Usual, base, new, scale)
+}
+
+pub(crate) fn shift_at(level: Level, base: &[f64], new: &[f64], scale: Scale) -> Estimate {
     let pairs = base.len() * new.len();
-    let outside = outside_interval(base.len(), new.len());
+    let outside = outside_interval(level, base.len(), new.len());
     let ranks = [outside, (pairs - 1) / 2, pairs / 2, pairs - 1 - outside];
     let [low, below, above, high] = if pairs <= MAX_LISTED {
         let mut shifts = Vec::with_capacity(pairs);

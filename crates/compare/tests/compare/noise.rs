@@ -77,9 +77,15 @@ impl Tally {
     }
 
     fn assert_within_targets(&self) {
-        assert!(self.false_alarms * 20 <= self.comparisons, "{self}");
-        assert!(self.caught * 10 >= self.slowed * 9, "{self}");
-        assert!(self.rounds <= self.cases * 10, "{self}");
+        let on_unchanged = self.false_alarms
+            + if self.slowed == 0 {
+                self.unconfirmed
+            } else {
+                0
+            };
+        assert!(on_unchanged * 20 <= self.comparisons, "{self}");
+        assert!(self.caught * 20 >= self.slowed * 19, "{self}");
+        assert!(self.rounds <= self.cases * 11, "{self}");
     }
 }
 
@@ -136,7 +142,7 @@ fn simulate(rule: &Rounds, comparisons: usize, cases: usize, slowed: usize) -> T
         let drawn: Vec<_> = (0..cases).map(draw).collect();
         tally.run(rule, &is_slowed, |case, variant, round| {
             let (recording, start, coins) = drawn[case];
-            let side = variant ^ (coins >> round) as usize & 1;
+            let side = variant ^ coins.rotate_right(round as u32) as usize & 1;
             let factor = if is_slowed[case] && variant == 1 {
                 1.1
             } else {
@@ -184,6 +190,42 @@ fn any_case_slowed_by_a_tenth_is_caught() {
     let alone = simulate(&rule, 500, 1, 1);
     println!("1 slowed case: {alone}");
     assert!(alone.caught * 10 >= alone.slowed * 9);
+}
+
+/// Comparisons of one case, in which each side's processes are three times slower by these chances.
+fn with_slow_mode(chances: [f64; 2]) -> Tally {
+    let mut random = fastrand::Rng::with_seed(1);
+    let (pool, mut tally) = (unchanged(), Tally::default());
+    for _ in 0..200 {
+        let (recording, start) = (pool[random.usize(..pool.len())], random.usize(..1 << 20));
+        let is_slowed = [chances[0] != chances[1]];
+        tally.run(
+            &sequential(DEFAULT_THRESHOLD),
+            &is_slowed,
+            |_, variant, round| {
+                let factor = if random.f64() < chances[variant] {
+                    3.0
+                } else {
+                    1.0
+                };
+                factor * recording.sides[variant][(start + round) % RECORDED_ROUNDS]
+            },
+        );
+    }
+    tally
+}
+
+#[test]
+fn a_slow_mode_of_the_candidate_seldom_passes_and_one_of_both_sides_is_no_alarm() {
+    for chance in [0.3, 0.2, 0.1] {
+        let tally = with_slow_mode([0.0, chance]);
+        println!("{chance} of the candidate's processes slow: {tally}");
+        let passes = tally.comparisons - tally.caught - tally.unconfirmed;
+        assert!(chance < 0.3 || passes * 4 <= tally.comparisons, "{tally}");
+    }
+    let both = with_slow_mode([0.3, 0.3]);
+    println!("0.3 of both sides' processes slow: {both}");
+    assert!(both.false_alarms * 20 <= both.comparisons, "{both}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use benchforge_compare::{Comparison, Options, Stopping, Verdict, sequential};
+use benchforge_compare::{Comparison, Conclusion, Options, Stopping, Verdict, sequential};
 use benchforge_results::{Direction, Metric, Outcome, Rounds, Value};
 
 use crate::support::{judge, measurement, rounds_taken, sweep, time};
@@ -13,7 +13,7 @@ fn jitter(variant: usize, round: usize) -> f64 {
 }
 
 #[test]
-fn one_command_with_three_metrics_stops_at_the_first_look() {
+fn one_command_with_three_metrics_stops_at_the_first_look_that_can_confirm_it() {
     let metrics = ["wall_time", "cpu_time", "peak_memory"]
         .map(|name| Metric::gated(name, "", Direction::Lower));
     let results = sweep(&sequential(0.05), 1, 2, |_, variant, round| {
@@ -25,7 +25,7 @@ fn one_command_with_three_metrics_stops_at_the_first_look() {
                 .collect(),
         )
     });
-    assert_eq!(rounds_taken(&results), [6]);
+    assert_eq!(rounds_taken(&results), [8]);
     assert_eq!(
         judge(&results).0,
         [Verdict::Regressed, Verdict::Regressed, Verdict::Unchanged]
@@ -39,7 +39,7 @@ fn one_regression_among_thousands_gets_the_rounds_that_it_needs() {
     });
     let (rounds, (verdicts, _)) = (rounds_taken(&results), judge(&results));
     assert_eq!((rounds[0], verdicts[0]), (15, Verdict::Regressed));
-    assert!(rounds[1..].iter().all(|&rounds| rounds == 4));
+    assert!(rounds[1..].iter().all(|&rounds| rounds == 5));
     assert!(
         verdicts[1..]
             .iter()
@@ -88,7 +88,7 @@ fn the_threshold_is_the_runs_own() {
     });
     assert_eq!(
         (rounds_taken(&results), judge(&results).0),
-        (vec![4], vec![Verdict::Unchanged])
+        (vec![5], vec![Verdict::Unchanged])
     );
 }
 
@@ -114,7 +114,7 @@ fn what_more_rounds_cannot_help_stops() {
             _ => timed(1.0),
         }
     });
-    assert_eq!(rounds_taken(&results), [1, 1, 4, 4, 4]);
+    assert_eq!(rounds_taken(&results), [1, 1, 5, 5, 5]);
 }
 
 #[test]
@@ -124,6 +124,22 @@ fn a_failed_candidate_does_not_stop_the_others() {
         _ => timed((1 + variant) as f64 * jitter(variant, round)),
     });
     assert_eq!(judge(&results).0, [Verdict::Failed, Verdict::Regressed]);
+}
+
+#[test]
+fn an_open_case_goes_on_to_the_limit_and_a_resumed_run_gives_it_as_many_again() {
+    let noisy = |_, variant: usize, round: usize| {
+        timed(1.0 + ((round + variant) % 7) as f64 * 0.3 + variant as f64 * 0.1)
+    };
+    let results = sweep(&sequential(0.05), 1, 2, noisy);
+    assert_eq!(rounds_taken(&results), [120]);
+    assert_eq!(judge(&results).1, Conclusion::Unconfirmed);
+    let stopping = Stopping::new(&sequential(0.05), 1, 2);
+    assert!(
+        !stopping
+            .extended_from(120)
+            .is_decided(&results.cases[0], 120)
+    );
 }
 
 #[test]

@@ -2,7 +2,7 @@ use benchforge_compare::Conclusion::{Incomplete, Pass, Regression};
 use benchforge_compare::Verdict::{
     Failed, Improved, Inconclusive, Missing, New, Regressed, Unchanged, Unconfirmed,
 };
-use benchforge_compare::{Comparison, Conclusion, Costs, Options, Remark, Summary};
+use benchforge_compare::{Comparison, Conclusion, Costs, Finding, Options, Remark, Summary};
 use benchforge_results::{Direction, Metric, Outcome, Results, Value};
 
 use crate::support::{add, around, empty, judge, measurement, push, time, times};
@@ -35,13 +35,13 @@ fn a_change_must_be_significant_and_beyond_the_threshold() {
 }
 
 #[test]
-fn less_throughput_is_worse() {
+fn a_rate_changes_as_its_time_does() {
     let rate = Metric::gated("rate", "GB/s", Direction::Higher);
     let mut results = empty(2);
-    add(&mut results, "a", &rate, &[&[100.0; 6], &[90.0; 6]]);
+    add(&mut results, "a", &rate, &[&[100.0; 6], &[80.0; 6]]);
     add(&mut results, "b", &rate, &[&[100.0; 6], &[150.0; 6]]);
     assert_eq!(judge(&results).0, [Regressed, Improved]);
-    assert_eq!(change(&results), 0.1);
+    assert_eq!(change(&results), 0.25);
 }
 
 #[test]
@@ -49,20 +49,67 @@ fn too_few_processes_confirm_nothing() {
     for count in 1..=3 {
         let against = |level| judge(&times(&[&around(100.0, count), &around(level, count)]));
         assert_eq!(against(200.0), (vec![Unconfirmed], Conclusion::Unconfirmed));
-        assert_eq!(against(50.0), (vec![Unconfirmed], Pass));
-        assert_eq!(against(101.0), (vec![Unchanged], Pass));
+        // Two saved files of one process each pass as they look. Three a side bound the change.
+        let (same, conclusion) = match count {
+            2 => (Inconclusive, Conclusion::Unconfirmed),
+            _ => (Unchanged, Pass),
+        };
+        assert_eq!(against(50.0), (vec![Unconfirmed], conclusion));
+        assert_eq!(against(101.0), (vec![same], conclusion));
     }
 }
 
 #[test]
-fn noise_is_no_pass_if_it_leans_the_wrong_way() {
+fn noise_is_no_pass_unless_its_whole_interval_is_no_worse() {
     let noisy = [60.0, 80.0, 100.0, 120.0, 140.0];
-    assert_eq!(judge(&times(&[&noisy, &noisy])), (vec![Inconclusive], Pass));
-    let worse = noisy.map(|value| value * 1.1);
-    assert_eq!(
-        judge(&times(&[&noisy, &worse])),
-        (vec![Inconclusive], Conclusion::Unconfirmed)
-    );
+    let against = |factor: f64| judge(&times(&[&noisy, &noisy.map(|value| value * factor)]));
+    assert_eq!(against(1.0), (vec![Inconclusive], Conclusion::Unconfirmed));
+    assert_eq!(against(0.9), (vec![Inconclusive], Conclusion::Unconfirmed));
+    assert_eq!(against(0.55), (vec![Inconclusive], Pass));
+}
+
+#[test]
+fn a_slow_mode_counts_unless_the_baseline_has_it_too() {
+    let with_slow = |slow| [around(100.0, 40 - slow), around(300.0, slow)].concat();
+    let against = |base, new| judge(&times(&[&with_slow(base), &with_slow(new)]));
+    assert_eq!(against(0, 12), (vec![Regressed], Conclusion::Regression));
+    assert_eq!(against(0, 3), (vec![Inconclusive], Conclusion::Unconfirmed));
+    assert_eq!(against(0, 1), (vec![Unchanged], Pass));
+    assert_eq!(against(5, 6), (vec![Unchanged], Pass));
+    let mean = change(&times(&[
+        &[100.0; 40],
+        &[[100.0; 28].as_slice(), &[300.0; 12]].concat(),
+    ]));
+    assert!((mean - 0.6).abs() < 1e-9, "{mean}");
+}
+
+#[test]
+fn cpu_time_stands_for_real_time_only_where_they_are_seen_to_agree() {
+    let cpu = Metric::gated("cpu_time", "s", Direction::Lower);
+    let real = Metric::informative("real_time", "s", Direction::Lower);
+    let judged = |cpu_time: f64, real_times: [[f64; 8]; 2]| {
+        let mut results = empty(2);
+        for (variant, times) in real_times.into_iter().enumerate() {
+            for time in times {
+                let values = vec![Value::new(&real, time), Value::new(&cpu, cpu_time)];
+                push(&mut results, "case", variant, Outcome::Measured(values));
+            }
+        }
+        let findings = Comparison::new(&results, &Options::default()).findings;
+        let row = |it: &Finding| format!("{} {}", it.metric.unwrap().name, it.verdict.name());
+        findings.iter().map(row).collect::<Vec<_>>().join(", ")
+    };
+    let busy = [
+        [1., 3., 1., 2., 4., 1., 2., 2.],
+        [3., 3., 1., 5., 4., 1., 4., 2.],
+    ];
+    assert_eq!(judged(1.0, busy), "cpu_time unchanged");
+    let pool = "real_time regressed, cpu_time unchanged";
+    assert_eq!(judged(1.0, [[2.0; 8], [5.0; 8]]), pool);
+    assert_eq!(judged(1.0, [[1.0; 8], [1.2; 8]]), pool);
+    assert_eq!(judged(0.01, [[2.0; 8], [5.0; 8]]), "real_time regressed");
+    let at_times = [[1.0; 8], [1., 1., 3., 1., 1., 3., 1., 1.]];
+    assert!(judged(1.0, at_times).starts_with("real_time inconclusive"));
 }
 
 #[test]

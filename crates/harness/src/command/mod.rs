@@ -2,6 +2,7 @@
 
 mod blas_table;
 mod pattern;
+mod pipeline;
 
 use std::borrow::Cow;
 use std::io;
@@ -28,7 +29,7 @@ const WORTH_A_FORK: f64 = 0.01;
 /// One case, named `command`, with a variant for each command.
 ///
 /// Verdicts go to the figures that a command prints if there are any, else to its wall time, CPU
-/// time and peak memory.
+/// time and peak memory. The wall time leaves out what is known to have gone to other programs.
 #[derive(Debug)]
 pub struct Commands {
     variants: Vec<Variant>,
@@ -97,10 +98,8 @@ impl Commands {
                 Captured::LIMIT >> 20
             ));
         }
-        let (wall, cpu) = (
-            process.wall_time.as_secs_f64(),
-            process.cpu_time.as_secs_f64(),
-        );
+        let wall = (process.wall_time - process.time_lost()).as_secs_f64();
+        let cpu = process.cpu_time.as_secs_f64();
         // The warm-up decides once, so that all rounds agree.
         let warm_up = job.warm_ups[0];
         let is_busy = self
@@ -147,15 +146,15 @@ impl Harness for Commands {
     }
 
     fn command(&self, job: &Job) -> io::Result<Command> {
-        let mut command = Command::new(&self.variants[job.variant].command);
+        let mut command = pipeline::watched(&self.variants, job.variant);
         command.fork = self.forks(job);
         Ok(command)
     }
 
     fn read(&self, job: &Job, process: &exec::Outcome) -> Vec<Option<Reading>> {
         let outcome = || {
-            self.values(job, process)
-                .map_or_else(Outcome::failed, Outcome::Measured)
+            let values = pipeline::check(process).and_then(|()| self.values(job, process));
+            values.map_or_else(Outcome::failed, Outcome::Measured)
         };
         vec![process.status.is_success().then(|| outcome().into())]
     }

@@ -9,18 +9,12 @@ use benchforge_results::{Direction, Metric, Value};
 use regex::{Regex, RegexBuilder};
 
 const BUILT_IN: [&str; 3] = ["wall_time", "cpu_time", "peak_memory"];
-/// Parts of a name or unit that mark a rate, of which more is better.
-const RATE_PARTS: [&str; 5] = ["flop", "throughput", "bandwidth", "speed", "score"];
-const RATE_WORDS: [&str; 9] = [
-    "ops", "gops", "tops", "iops", "fps", "qps", "rps", "gbps", "mbps",
-];
 
 /// `NAME[:UNIT][:lower|higher]=REGEX`. The figure is the first group, or else the whole match.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     metric: Arc<Metric>,
     regex: Regex,
-    states_direction: bool,
 }
 
 /// Why a text is no [`Pattern`].
@@ -32,11 +26,6 @@ impl Pattern {
     /// What it measures.
     pub fn metric(&self) -> &Metric {
         &self.metric
-    }
-
-    /// Whether the direction was given. If not, more is better for rates and less for all else.
-    pub fn states_direction(&self) -> bool {
-        self.states_direction
     }
 
     /// The median of the matches in the first stream that has any.
@@ -93,15 +82,16 @@ impl FromStr for Pattern {
             }
         }
         let unit = unit.unwrap_or_default();
+        let direction = direction.unwrap_or_else(|| Direction::of(name, unit));
+        if direction == Direction::Unknown {
+            return Err(PatternError(format!(
+                "nothing says which way {name} is better; write {head}:lower= or {head}:higher="
+            )));
+        }
         let regex = RegexBuilder::new(regex).multi_line(true).crlf(true).build();
         Ok(Self {
-            metric: Metric::gated(
-                name,
-                unit,
-                direction.unwrap_or_else(|| usual_direction(name, unit)),
-            ),
+            metric: Metric::gated(name, unit, direction),
             regex: regex.map_err(|error| PatternError(error.to_string()))?,
-            states_direction: direction.is_some(),
         })
     }
 }
@@ -115,25 +105,6 @@ impl fmt::Display for Pattern {
             ..
         } = &*self.metric;
         write!(f, "{name}:{unit}:{direction}={}", self.regex)
-    }
-}
-
-fn usual_direction(name: &str, unit: &str) -> Direction {
-    let text = format!("{name} {unit}")
-        .to_lowercase()
-        .replace('/', " per ");
-    let words: Vec<_> = text.split(|it: char| !it.is_alphanumeric()).collect();
-    let is_second = |word: &str| matches!(word, "s" | "sec" | "second" | "seconds");
-    // `ms/step` and `ns/op` are times, whatever else their names say.
-    let top = unit.split('/').next().unwrap_or_default();
-    let is_time = is_second(top.trim_start_matches(['m', 'u', 'µ', 'μ', 'n'])) || top == "cycles";
-    let is_rate = RATE_PARTS.iter().any(|part| text.contains(part))
-        || words.iter().any(|word| RATE_WORDS.contains(word))
-        || (words.windows(2)).any(|pair| pair[0] == "per" && is_second(pair[1]));
-    if is_rate && !is_time {
-        Direction::Higher
-    } else {
-        Direction::Lower
     }
 }
 
@@ -153,24 +124,21 @@ mod tests {
     }
 
     #[test]
-    fn a_stated_direction_wins_and_rates_default_to_higher() {
-        for (head, direction) in [
-            ("latency", Direction::Lower),
-            ("loops", Direction::Lower),
-            ("speed:ms/step", Direction::Lower),
-            ("time_per_step", Direction::Lower),
-            ("traffic:bytes/sample", Direction::Lower),
-            ("speed:µs/step", Direction::Lower),
-            ("cost:cycles/flop", Direction::Lower),
-            ("items_per_second", Direction::Higher),
-            ("gflops:lower", Direction::Lower),
-            ("GFLOPS", Direction::Higher),
-            ("copy:GB/s", Direction::Higher),
-            ("hits:higher:%", Direction::Higher),
-        ] {
-            let pattern: Pattern = format!("{head}=x").parse().unwrap();
-            assert_eq!(pattern.metric().direction, direction, "{head}");
-        }
+    fn a_stated_direction_wins_and_none_is_guessed() {
+        let direction = |head| {
+            Some(
+                format!("{head}=x")
+                    .parse::<Pattern>()
+                    .ok()?
+                    .metric()
+                    .direction,
+            )
+        };
+        assert_eq!(direction("latency"), Some(Direction::Lower));
+        assert_eq!(direction("copy:GB/s"), Some(Direction::Higher));
+        assert_eq!(direction("gflops:lower"), Some(Direction::Lower));
+        assert_eq!(direction("hits:higher:%"), Some(Direction::Higher));
+        assert_eq!(direction("tps"), None);
     }
 
     #[test]
@@ -179,7 +147,7 @@ mod tests {
             "name",
             "=x",
             "name=",
-            "name=(",
+            "ms=(",
             "name:ms:hihger=x",
             "wall_time=x",
         ] {
@@ -190,17 +158,17 @@ mod tests {
     #[test]
     fn the_figure_is_the_median_of_the_matches() {
         assert_eq!(
-            value(r"t=^t=(\S+)$", "t=1\r\nt=9\r\nt=2e0\r\n", "t=7"),
+            value(r"ms=^t=(\S+)$", "t=1\r\nt=9\r\nt=2e0\r\n", "t=7"),
             Ok(2.0)
         );
-        assert_eq!(value(r"t=\d+", "none", "took 7"), Ok(7.0));
+        assert_eq!(value(r"ms=\d+", "none", "took 7"), Ok(7.0));
         assert!(
-            value(r"t=t (\S+)", "t 1,234", "")
+            value(r"ms=t (\S+)", "t 1,234", "")
                 .unwrap_err()
                 .contains("`1,234`")
         );
         assert!(
-            value(r"t=t (\S+)", "", "")
+            value(r"ms=t (\S+)", "", "")
                 .unwrap_err()
                 .contains("no match")
         );

@@ -27,6 +27,7 @@ pub(super) fn list(
         let flags = filter.iter().chain(min_time_flag);
         command.argv.extend(flags.map(Into::into));
         command.timeout = settings.timeout;
+        command.folder.clone_from(&variant.folder);
         runner.run(&command)
     };
     let fail = |cause| Error::List {

@@ -39,7 +39,7 @@ impl<'a> Shards<'a> {
             shard: Some(Shard { index: 1, count }),
             ..options.clone()
         };
-        let header = identity::header(harness, &one_task, planned_cases(harness)?.keys())?;
+        let (header, _) = identity::header(harness, &one_task, planned_cases(harness)?.keys())?;
         if !options.resume && read_header(folder)?.is_some() {
             return Err(Error::Used {
                 folder: folder.to_owned(),

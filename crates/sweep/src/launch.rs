@@ -1,0 +1,229 @@
+//! Running one job, and reading what it says.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::atomic::Ordering;
+use std::time::SystemTime;
+use std::{fs, io};
+
+use benchforge_exec::{self as exec, Command, Runner, Status};
+use benchforge_results::{Outcome, Secrets};
+
+use crate::case::Case;
+use crate::ledger::lock;
+use crate::shared::Shared;
+use crate::watch::Traced;
+use crate::{Error, Event, Gpu, Harness, Job, Options, Reading};
+
+/// A scratch folder that cannot take this much more is full.
+const ROOM: usize = 16 << 10;
+
+/// The process of a job, with all that the engine adds to the harness's part.
+pub(crate) fn command(
+    harness: &dyn Harness,
+    job: &Job,
+    options: &Options,
+    gpu: Option<&Gpu>,
+) -> Result<Command, Error> {
+    let mut command = harness.command(job).map_err(Error::Job)?;
+    command.timeout = options.timeout;
+    if command.folder.is_none() {
+        (command.folder).clone_from(&harness.variants()[job.variant].folder);
+    }
+    if let Some(gpu) = gpu {
+        gpu.show_to(&mut command);
+    }
+    Ok(command)
+}
+
+/// Starts the jobs of one worker.
+pub(crate) struct Launcher<'a> {
+    pub shared: &'a Shared<'a>,
+    pub gpu: Option<&'a Gpu>,
+    pub runner: Runner,
+}
+
+/// A job that has run.
+pub(crate) struct Ran {
+    command: Command,
+    pub process: exec::Outcome,
+    /// One for each of its cases.
+    pub readings: Vec<Option<Reading>>,
+}
+
+impl<'a> Launcher<'a> {
+    /// Runs some cases of a batch. `None` if the sweep is cancelled.
+    pub(crate) fn run(
+        &mut self,
+        batch: &[Case],
+        cases: &[usize],
+        variant: usize,
+        round: u32,
+    ) -> Result<Option<Ran>, Error> {
+        let shared = self.shared;
+        if shared.is_cancelled() {
+            return Ok(None);
+        }
+        let job = &self.job(batch, cases, variant, round);
+        let mut own = cases.iter().map(|&case| Case::find(batch, case));
+        let mut command = command(shared.harness, job, shared.options, self.gpu)?;
+        command.trace = shared.watch.is_some() && !own.clone().all(|it| it.is_traced(variant));
+        (shared.observe)(Event::Starting {
+            job,
+            command: &command,
+        });
+        tracing::debug!("round {round}: {}", redact(&command, &command.to_string()));
+        let started = SystemTime::now();
+        let process = self.runner.run(&command)?;
+        if process.status == Status::Cancelled {
+            return Ok(None);
+        }
+        (shared.observe)(Event::Ended {
+            job,
+            process: &process,
+        });
+        let ran = self.read(job, command, process)?;
+        if ran.command.trace {
+            let scratch = job.scratch.get().map(|folder| folder.path());
+            let logs = shared.options.folder.as_ref().map(|it| it.join("logs"));
+            self.note_files(&Traced {
+                variant,
+                command: &ran.command,
+                files: ran.process.files.as_ref(),
+                started,
+                is_repeat: own.all(|case| case.was_run(variant)),
+                has_results: !ran.readings.iter().all(is_failure),
+                ours: &Vec::from_iter(scratch.into_iter().chain(logs.as_deref())),
+            })?;
+        }
+        shared.check_files(false)?;
+        Ok(Some(ran))
+    }
+
+    /// Runs the one case of `batch` without a word to anybody. `None` if the sweep is cancelled.
+    pub(crate) fn probe(
+        &mut self,
+        batch: &[Case; 1],
+        variant: usize,
+        round: u32,
+    ) -> Result<Option<Outcome>, Error> {
+        let cases = [batch[0].index];
+        let job = &self.job(batch, &cases, variant, round);
+        let mut command = command(self.shared.harness, job, self.shared.options, self.gpu)?;
+        (command.stdout, command.stderr) = Default::default();
+        let process = self.runner.run(&command)?;
+        if process.status == Status::Cancelled {
+            return Ok(None);
+        }
+        let reading = self.read(job, command, process)?.readings.pop().flatten();
+        Ok(reading.map(|reading| reading.outcome))
+    }
+
+    fn job<'b>(&self, batch: &'b [Case], cases: &'b [usize], variant: usize, round: u32) -> Job<'b>
+    where
+        'a: 'b,
+    {
+        let mut job = Job::new(cases, variant, round);
+        for (warm_up, &case) in job.warm_ups.iter_mut().zip(cases) {
+            *warm_up = Case::find(batch, case).warm_up(variant);
+        }
+        let first = Case::find(batch, cases[0]);
+        (job.sampling, job.baseline_warm_up) = (first.sampling, first.warm_up(0));
+        job.device = self.gpu.map(|gpu| &*gpu.name);
+        job
+    }
+
+    fn note_files(&self, job: &Traced) -> Result<(), Error> {
+        let shared = self.shared;
+        if job.files.is_none() && !shared.has_warned_of_tracing.swap(true, Ordering::Relaxed) {
+            shared.warn(
+                "the files that a job opens cannot be traced here, so only those that its command \
+                 names are watched for changes",
+            );
+        }
+        if let Some(watch) = &shared.watch {
+            let news = lock(watch).note(job)?;
+            lock(&shared.ledger).add_used(news);
+        }
+        Ok(())
+    }
+
+    fn read(&self, job: &Job, command: Command, process: exec::Outcome) -> Result<Ran, Error> {
+        let harness = self.shared.harness;
+        let mut readings = harness.read(job, &process);
+        readings.resize(job.cases.len(), None);
+        if let [alone @ None] = readings.as_mut_slice() {
+            *alone = Some(Outcome::failed(harness.explain(&process)).into());
+        }
+        for reading in readings.iter_mut().flatten() {
+            let text = match &mut reading.outcome {
+                Outcome::Failed(failure) => &mut failure.message,
+                Outcome::Skipped(reason) => reason,
+                Outcome::Measured(_) => continue,
+            };
+            *text = redact(&command, text).into_owned();
+        }
+        let ran = Ran {
+            command,
+            process,
+            readings,
+        };
+        if let Some(scratch) = job.scratch.get().filter(|_| ran.has_failure()) {
+            check_room(scratch.path())?;
+        }
+        Ok(ran)
+    }
+}
+
+/// A job that could not write to our folder has not failed: we have.
+fn check_room(folder: &Path) -> Result<(), Error> {
+    use io::ErrorKind::{QuotaExceeded, StorageFull};
+    match fs::write(folder.join("room"), [0; ROOM]) {
+        Err(cause) if matches!(cause.kind(), StorageFull | QuotaExceeded) => {
+            let place = folder.parent().unwrap_or(folder).display();
+            let message = format!("{place} is full; make room or set TMPDIR, then resume");
+            Err(Error::Job(io::Error::new(cause.kind(), message)))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The text without the secrets of a command, or any others.
+fn redact<'a>(command: &Command, text: &'a str) -> Cow<'a, str> {
+    let variables = command.env.iter().filter_map(|(name, value)| {
+        Some(format!("{}={}", name.display(), value.as_ref()?.display()).into())
+    });
+    let words = command.argv.iter().map(|word| word.to_string_lossy());
+    Secrets::of(variables.chain(words)).redact(text)
+}
+
+fn is_failure(reading: &Option<Reading>) -> bool {
+    (reading.as_ref()).is_none_or(|it| matches!(it.outcome, Outcome::Failed(_)))
+}
+
+impl Ran {
+    pub(crate) fn has_failure(&self) -> bool {
+        self.readings.iter().any(is_failure)
+    }
+
+    /// How it ended, in one line.
+    pub(crate) fn explain(&self, harness: &dyn Harness) -> String {
+        redact(&self.command, &harness.explain(&self.process)).into_owned()
+    }
+
+    pub(crate) fn log(&self) -> Vec<u8> {
+        let mut log = format!("$ {}\n{}\n", self.command, self.process.status).into_bytes();
+        for (name, stream) in [
+            ("stdout", &self.process.stdout),
+            ("stderr", &self.process.stderr),
+        ] {
+            let note = stream.truncated.then_some(", without its middle");
+            log.extend(format!("--- {name}{}\n", note.unwrap_or_default()).bytes());
+            log.extend(&stream.bytes);
+        }
+        match redact(&self.command, &String::from_utf8_lossy(&log)) {
+            Cow::Owned(masked) => masked.into_bytes(),
+            Cow::Borrowed(_) => log.clone(),
+        }
+    }
+}
