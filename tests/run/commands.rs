@@ -97,9 +97,23 @@ fn a_blas_table_is_judged_by_its_columns() {
     let ran = scratch
         .run("run --format json 'cat old' 'cat new'")
         .exits(3);
+    assert_eq!(verdicts(&ran), ["command us regressed"]);
+}
+
+#[test]
+fn each_row_of_a_blas_table_is_a_case() {
+    let scratch = Scratch::new();
+    scratch.write("old", "M,rocblas-Gflops,us\n64, 200, 5\n128, 200, 40\n");
+    scratch.write("new", "M,rocblas-Gflops,us\n64, 200, 5\n128, 100, 80\n");
+    scratch.run("run -o out 'cat old' 'cat new'").exits(3);
+    let ran = scratch
+        .run("compare out --metric us --format json")
+        .exits(3);
+    assert_eq!(verdicts(&ran), ["M=64 us unchanged", "M=128 us regressed"]);
+    let ranked = scratch.run("rank out --format json").exits(0);
     assert_eq!(
-        verdicts(&ran),
-        ["command rocblas-Gflops regressed", "command us regressed"]
+        ranked.column("shape"),
+        serde_json::json!(["M=64", "M=128", "M=64", "M=128"])
     );
 }
 

@@ -54,3 +54,42 @@ fn format_version_1_keeps_its_verdicts() {
         ]
     );
 }
+
+#[test]
+fn the_rows_of_a_blas_table_in_version_1_become_cases() {
+    let scratch = crate::support::Scratch::new();
+    let stored = std::fs::read_to_string(format!("{VERSION_1}/journal-1-of-2.jsonl")).unwrap();
+    let mut header: serde_json::Value =
+        serde_json::from_str(stored.lines().next().unwrap()).unwrap();
+    (header["harness"], header["shard"], header["cases"]) = ("command".into(), ().into(), 1.into());
+    let mut journal = format!("{header}\n");
+    for metric in [
+        "rocblas-Gflops M=1",
+        "us M=1",
+        "rocblas-Gflops M=2",
+        "us M=2",
+        "wall_time",
+    ] {
+        let record = serde_json::json!({
+            "case": "command", "variant": header["variants"][0]["name"], "round": 1, "process": 1,
+            "metric": metric, "unit": "", "direction": "lower", "value": 1, "more": metric != "wall_time",
+        });
+        journal += &format!("{record}\n");
+    }
+    scratch.write("old/journal.jsonl", journal);
+    let results = benchforge_harness::read(scratch.path("old")).unwrap();
+    let metrics = |case: &str| {
+        Vec::from_iter(
+            results.cases[case][0]
+                .values()
+                .iter()
+                .map(|it| it.metric.name.clone()),
+        )
+    };
+    assert_eq!(metrics("command"), ["wall_time"]);
+    assert_eq!(metrics("M=2"), ["rocblas-Gflops", "us"]);
+    assert_eq!(
+        results.descriptions["M=2"].shape.parameters,
+        [("M".into(), "2".into())]
+    );
+}

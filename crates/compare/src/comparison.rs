@@ -1,6 +1,6 @@
 //! The verdicts on a whole run, and what they add up to.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use benchforge_results::{Direction, Machine, Measurement, Metric, Results};
 use rayon::prelude::*;
@@ -169,10 +169,9 @@ impl<'a> Comparison<'a> {
             .collect();
         confirm_discoveries(&mut by_case, results);
         by_case.iter_mut().for_each(drop_needless_real_time);
-        let empty = cases
-            .iter()
-            .zip(&by_case)
-            .filter(|(_, findings)| findings.is_empty());
+        let empty = cases.iter().zip(&by_case).filter(|((case, _), findings)| {
+            findings.is_empty() && !results.found.contains_key(*case)
+        });
         let left_out = empty.map(|(&(case, _), _)| case).collect();
         Self {
             results,
@@ -271,13 +270,23 @@ impl<'a> Comparison<'a> {
 }
 
 /// Applies the Benjamini-Hochberg procedure over all cases.
-fn confirm_discoveries(by_case: &mut [Vec<Finding>], results: &Results) {
+fn confirm_discoveries<'a>(by_case: &mut [Vec<Finding<'a>>], results: &'a Results) {
     let rounds = results.header.as_ref().map(|header| &header.rounds);
-    let is_tested = |findings: &&Vec<Finding>| findings.iter().any(|one| one.p_value.is_some());
-    let cases = by_case.iter().filter(is_tested).count();
+    let tested = by_case
+        .iter()
+        .filter_map(|findings| findings.iter().find(|one| one.p_value.is_some()));
+    // As in the stopping rule, the cases that were found in a planned one share its part.
+    let found = results.found.iter();
+    let sources: HashMap<_, _> = found
+        .flat_map(|(planned, found)| found.iter().map(move |case| (&**case, &**planned)))
+        .collect();
+    let planned = |case| sources.get(case).copied().unwrap_or(case);
+    let mut shares = HashMap::<_, usize>::new();
+    tested.for_each(|finding| *shares.entry(planned(finding.case)).or_default() += 1);
     let mut scored = Vec::new();
     for findings in by_case {
-        let penalty = penalty(rounds, cases, findings);
+        let share = findings.first().and_then(|it| shares.get(planned(it.case)));
+        let penalty = penalty(rounds, shares.len() * share.unwrap_or(&1), findings);
         scored.extend(
             findings
                 .iter_mut()

@@ -5,6 +5,7 @@ use std::time::Duration;
 use benchforge_compare::Stopping;
 use benchforge_results::{Measurement, Outcome};
 
+use crate::found::FoundCases;
 use crate::{Harness, Sampling};
 
 /// How cases move from round to round.
@@ -18,6 +19,7 @@ pub(crate) struct Case {
     pub index: usize,
     /// In the order of their rounds.
     pub measurements: Vec<Measurement>,
+    pub found: FoundCases,
     sides: Vec<Side>,
     /// The round that is under way, or `None` once the case is done.
     pub round: Option<u32>,
@@ -64,7 +66,7 @@ impl Side {
 impl Case {
     pub(crate) fn new(
         index: usize,
-        mut measurements: Vec<Measurement>,
+        (mut measurements, found): (Vec<Measurement>, FoundCases),
         harness: &dyn Harness,
         rule: &Rule,
     ) -> Self {
@@ -80,6 +82,7 @@ impl Case {
         let mut case = Self {
             index,
             measurements,
+            found,
             sides,
             round: None,
             sampling: 0,
@@ -154,6 +157,10 @@ impl Case {
             (Some(round), None) => {
                 let name = harness.case_name(self.index);
                 let wanted = (rule.stopping).rounds_wanted(&name, &self.measurements, round - 1);
+                let live = self.sides.iter().filter(|side| side.is_live).count();
+                let can_compare = self.sides[0].is_live && live >= self.sides.len().min(2);
+                let for_found = self.found.rounds_wanted(round, &rule.stopping);
+                let wanted = wanted.max(if can_compare { for_found } else { 0 });
                 let is_begun = (self.measurements.last()).is_some_and(|last| last.round >= round);
                 self.rounds_wanted = wanted.max((is_begun || round == 1).into());
                 Some(round).filter(|_| self.rounds_wanted > 0)

@@ -148,6 +148,37 @@ pub struct Reading {
     pub outcome: Outcome,
     /// JSON to keep with the measurement.
     pub detail: Option<Box<RawValue>>,
+    /// Further cases that the output holds, such as the rows of a table.
+    pub found: Vec<Found>,
+}
+
+/// A case that is not planned, but found in the output of one that is.
+///
+/// It has a verdict of its own. The planned case is run until all that were found in it are decided.
+#[derive(Clone, Debug)]
+pub struct Found {
+    /// What tells it from the others of this output, and is the same in every process.
+    /// Where several cases are planned, the engine puts the planned one's name in front.
+    pub name: String,
+    /// What it is.
+    pub description: Description,
+    /// Values, a failure or a skip.
+    pub outcome: Outcome,
+}
+
+impl Reading {
+    /// Its own outcome, and those of the cases that were found.
+    pub(crate) fn outcomes(&mut self) -> impl Iterator<Item = &mut Outcome> {
+        let found = self.found.iter_mut().map(|found| &mut found.outcome);
+        std::iter::once(&mut self.outcome).chain(found)
+    }
+
+    pub(crate) fn failures(&mut self) -> impl Iterator<Item = &mut Failure> {
+        self.outcomes().filter_map(|outcome| match outcome {
+            Outcome::Failed(failure) => Some(&mut **failure),
+            _ => None,
+        })
+    }
 }
 
 impl From<Outcome> for Reading {
@@ -155,6 +186,7 @@ impl From<Outcome> for Reading {
         Self {
             outcome,
             detail: None,
+            found: Vec::new(),
         }
     }
 }

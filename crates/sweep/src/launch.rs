@@ -155,8 +155,8 @@ impl<'a> Launcher<'a> {
         if let [alone @ None] = readings.as_mut_slice() {
             *alone = Some(Outcome::failed(harness.explain(&process)).into());
         }
-        for reading in readings.iter_mut().flatten() {
-            let text = match &mut reading.outcome {
+        for outcome in readings.iter_mut().flatten().flat_map(Reading::outcomes) {
+            let text = match outcome {
                 Outcome::Failed(failure) => &mut failure.message,
                 Outcome::Skipped(reason) => reason,
                 Outcome::Measured(_) => continue,
@@ -203,7 +203,9 @@ fn is_failure(reading: &Option<Reading>) -> bool {
 
 impl Ran {
     pub(crate) fn has_failure(&self) -> bool {
+        let mut found = self.readings.iter().flatten().flat_map(|it| &it.found);
         self.readings.iter().any(is_failure)
+            || found.any(|it| matches!(it.outcome, Outcome::Failed(_)))
     }
 
     /// How it ended, in one line.

@@ -1,10 +1,13 @@
 //! The results so far and their journal, which all workers share.
 
+use std::mem::take;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use benchforge_results::{Journal, Measurement, Results, Shard, UsedFile};
+use benchforge_results::{Description, Journal, Measurement, Results, Shard, UsedFile};
 
-use crate::{Error, Harness};
+use crate::Error;
+use crate::case::Case;
+use crate::found::FoundCases;
 
 /// Cases are known by their position in `results.cases`.
 pub(crate) struct Ledger {
@@ -53,34 +56,19 @@ impl Ledger {
     }
 
     /// Writes one job's measurements to the journal. Their worker holds them until it is done.
-    pub(crate) fn record(&mut self, measurements: &[(usize, Measurement)]) -> Result<(), Error> {
+    pub(crate) fn record(
+        &mut self,
+        measurements: &[(usize, Measurement)],
+        found: &[Vec<(String, Measurement)>],
+    ) -> Result<(), Error> {
         let Some(journal) = &mut self.journal else {
             return Ok(());
         };
-        for (case, measurement) in measurements {
-            journal.add(
-                self.results
-                    .cases
-                    .get_index(*case)
-                    .expect("a planned case")
-                    .0,
-                measurement,
-            );
+        for ((case, measurement), found) in measurements.iter().zip(found) {
+            let (name, _) = self.results.cases.get_index(*case).expect("a planned case");
+            journal.add_with_found(name, measurement, found);
         }
         Ok(journal.commit()?)
-    }
-
-    /// Keeps the description of a planned case, unless it has one already.
-    pub(crate) fn describe(&mut self, harness: &dyn Harness, case: usize) {
-        let (name, _) = self.results.cases.get_index(case).expect("a planned case");
-        if !self.results.descriptions.contains_key(name)
-            && let Some(description) = harness.describe(case)
-        {
-            if let Some(journal) = &mut self.journal {
-                journal.describe(name, &description);
-            }
-            self.results.descriptions.insert(name.clone(), description);
-        }
     }
 
     /// Notes files that the variants use. The journal learns of them with the next records.
@@ -93,15 +81,73 @@ impl Ledger {
 
     /// Voids what a case has so far. The journal learns of it with the next records.
     pub(crate) fn restart(&mut self, case: usize) {
-        let (name, measurements) = self
-            .results
-            .cases
-            .get_index_mut(case)
-            .expect("a planned case");
-        measurements.clear();
+        let name = self.name(case).to_owned();
+        self.results.restart(&name);
         if let Some(journal) = &mut self.journal {
-            journal.restart(name);
+            journal.restart(&name);
         }
+    }
+
+    fn name(&self, case: usize) -> &str {
+        self.results
+            .cases
+            .get_index(case)
+            .expect("a planned case")
+            .0
+    }
+
+    /// Keeps a case's description, unless it has one.
+    pub(crate) fn describe(&mut self, case: &str, description: Description) {
+        if !self.results.descriptions.contains_key(case) {
+            if let Some(journal) = &mut self.journal {
+                journal.describe(case, &description);
+            }
+            self.results.descriptions.insert(case.into(), description);
+        }
+    }
+
+    /// Notes that the case `name` was found in a planned one. No other case may have its name.
+    pub(crate) fn claim(&mut self, planned: usize, name: &str) -> Result<(), Error> {
+        let found = self.results.found.get(self.name(planned));
+        if found.is_some_and(|found| found.contains(name)) {
+            return Ok(());
+        } else if self.results.cases.contains_key(name) {
+            return Err(Error::DuplicateName(name.into()));
+        }
+        self.results.cases.insert(name.into(), Vec::new());
+        let planned = self.name(planned).to_owned();
+        self.results
+            .found
+            .entry(planned)
+            .or_default()
+            .insert(name.into());
+        Ok(())
+    }
+
+    /// The measurements of a case, and of those that were found in it.
+    pub(crate) fn measurements(&self, case: usize) -> impl Iterator<Item = &Measurement> {
+        let found = self
+            .results
+            .found
+            .get(self.name(case))
+            .into_iter()
+            .flatten();
+        let found = found.flat_map(|name| &self.results.cases[name]);
+        self.results.cases[case].iter().chain(found)
+    }
+
+    /// Hands those over, until [`give_back`](Self::give_back).
+    pub(crate) fn lend(&mut self, case: usize) -> (Vec<Measurement>, FoundCases) {
+        let Results { cases, found, .. } = &mut self.results;
+        let names = cases.get_index(case).and_then(|(name, _)| found.get(name));
+        let names = names.into_iter().flatten();
+        let found = FoundCases::new(names.map(|name| (name.clone(), take(&mut cases[name]))));
+        (take(&mut cases[case]), found)
+    }
+
+    pub(crate) fn give_back(&mut self, case: Case) {
+        self.results.cases[case.index] = case.measurements;
+        self.results.cases.extend(case.found.into_cases());
     }
 }
 

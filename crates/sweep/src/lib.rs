@@ -3,6 +3,7 @@
 mod case;
 mod dispatch;
 mod event;
+mod found;
 mod gather;
 mod gpus;
 mod harness;
@@ -25,7 +26,7 @@ use std::path::PathBuf;
 pub use event::Event;
 pub use gather::run_or_gather;
 pub use gpus::Gpu;
-pub use harness::{Harness, Job, Reading, Sampling, explain_failure};
+pub use harness::{Found, Harness, Job, Reading, Sampling, explain_failure};
 pub use identity::{variant, variant_in};
 pub use options::Options;
 pub use progress::Progress;
@@ -84,6 +85,9 @@ pub enum Error {
     /// Two cases or two variants have one name, so their records could not be told apart.
     #[error("`{0}` names more than one case or variant")]
     DuplicateName(String),
+    /// A shard is not I of N with I from 1 to N.
+    #[error("there is no shard {0}; shards are counted from 1 to their number")]
+    Shard(benchforge_results::Shard),
     /// Slurm could not be used.
     #[error(transparent)]
     Slurm(#[from] slurm::Error),

@@ -50,7 +50,8 @@ impl Remainder {
         };
         for index in cases {
             let is_failure = |it: &&Measurement| it.failure().is_some();
-            if let Some(failed) = ledger.results.cases[index].iter().find(is_failure) {
+            let failed = ledger.measurements(index).find(is_failure);
+            if let Some(failed) = failed {
                 let gpu = failed.device.as_deref().unwrap_or_default();
                 match (untried.get(gpu), seat_of(gpu)) {
                     _ if options.retry_failed => ledger.restart(index),
@@ -59,7 +60,7 @@ impl Remainder {
                     _ => {}
                 }
             }
-            let measurements = std::mem::take(&mut ledger.results.cases[index]);
+            let measurements = ledger.lend(index);
             let case = Case::new(index, measurements, harness, rule);
             match (case.round, case.measurements.first()) {
                 (None, _) => {}
@@ -75,7 +76,7 @@ impl Remainder {
                     left.pinned[seat].push(index);
                 }
             }
-            ledger.results.cases[index] = case.measurements;
+            ledger.give_back(case);
         }
         Ok(left)
     }

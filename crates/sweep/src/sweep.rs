@@ -136,7 +136,7 @@ pub fn dry_run(
         let gpu = turn
             .checked_rem(options.gpus.len())
             .map(|seat| &options.gpus[seat]);
-        let begin = |&index: &usize| Case::new(index, Vec::new(), harness, &rule);
+        let begin = |&index: &usize| Case::new(index, Default::default(), harness, &rule);
         let batch: Vec<_> = cases[batch].iter().map(begin).collect();
         for variant in 0..harness.variants().len() {
             for group in plan::alike(&batch, variant, rule.first_round) {
@@ -191,6 +191,12 @@ fn check_variants(harness: &dyn Harness) -> Result<(), Error> {
 }
 
 fn rule(harness: &dyn Harness, options: &Options) -> Result<Rule, Error> {
+    if let Some(shard) = options
+        .shard
+        .filter(|it| !(1..=it.count).contains(&it.index))
+    {
+        return Err(Error::Shard(shard));
+    }
     let (cases, variants) = (harness.case_count(), harness.variants().len());
     let rules = CaseRules::new(&options.exceptions)?;
     Ok(Rule {

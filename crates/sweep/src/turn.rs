@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use benchforge_results::{Failure, Measurement, Outcome};
+use benchforge_results::{Failure, IndexMap, Measurement, Outcome};
 
 use crate::case::Case;
 use crate::dispatch::Report;
 use crate::launch::{Launcher, Ran};
 use crate::ledger::lock;
 use crate::shared::Shared;
-use crate::{Error, Event, Reading, plan};
+use crate::{Error, Event, Found, Reading, plan};
 
 pub(crate) struct Turn<'a, 'b> {
     pub shared: &'a Shared<'a>,
@@ -84,6 +84,7 @@ impl Turn<'_, '_> {
             let reading = Outcome::Failed(Box::new(failure)).into();
             self.keep(
                 vec![(case, self.measurement(process, reading))],
+                &[Vec::new()],
                 Duration::ZERO,
             )?;
         }
@@ -106,12 +107,13 @@ impl Turn<'_, '_> {
             leftover.log = lock(ledger).keep_log(process, || ran.log())?;
         }
         let mut measurements = Vec::with_capacity(cases.len());
+        let mut found = Vec::with_capacity(cases.len());
         for (&case, reading) in cases.iter().zip(ran.readings.drain(..)) {
             let Some(mut reading) = reading else {
                 leftover.unexplained.push(case);
                 continue;
             };
-            if let Outcome::Failed(failure) = &mut reading.outcome {
+            if let Some(failure) = reading.failures().next() {
                 if shared.is_cancelled() {
                     // The signal that stops us may be what broke it.
                     continue;
@@ -121,13 +123,53 @@ impl Turn<'_, '_> {
                     leftover.to_retry.push(case);
                     continue;
                 }
-                failure.log.clone_from(&leftover.log);
             }
-            lock(ledger).describe(*harness, case);
-            measurements.push((case, self.measurement(process, reading)));
+            (reading.failures()).for_each(|it| it.log.clone_from(&leftover.log));
+            let printed = std::mem::take(&mut reading.found);
+            let measurement = self.measurement(process, reading);
+            found.push(self.take_found(case, &measurement, printed)?);
+            measurements.push((case, measurement));
         }
-        self.keep(measurements, ran.process.wall_time / cases.len() as u32)?;
+        self.keep(
+            measurements,
+            &found,
+            ran.process.wall_time / cases.len() as u32,
+        )?;
         Ok(leftover)
+    }
+
+    /// Describes a planned case and those found in it, and returns the measurements of the latter.
+    fn take_found(
+        &mut self,
+        index: usize,
+        planned: &Measurement,
+        found: Vec<Found>,
+    ) -> Result<Vec<(String, Measurement)>, Error> {
+        let Shared {
+            harness, ledger, ..
+        } = self.shared;
+        let case = &mut self.batch[Case::slot(self.batch, index)];
+        let is_first = !case.was_run(self.variant);
+        if is_first && let Some(description) = harness.describe(index) {
+            lock(ledger).describe(&harness.case_name(index), description);
+        }
+        let mut printed = IndexMap::new();
+        for Found {
+            mut name,
+            description,
+            outcome,
+        } in found
+        {
+            if harness.case_count() > 1 || name == harness.case_name(index) {
+                name = format!("{}: {name}", harness.case_name(index));
+            }
+            lock(ledger).claim(index, &name)?;
+            lock(ledger).describe(&name, description);
+            if printed.insert(name.clone(), outcome).is_some() {
+                return Err(Error::DuplicateName(name));
+            }
+        }
+        Ok(case.found.add(planned, is_first, printed))
     }
 
     fn measurement(&self, process: u64, reading: Reading) -> Measurement {
@@ -145,12 +187,21 @@ impl Turn<'_, '_> {
     fn keep(
         &mut self,
         measurements: Vec<(usize, Measurement)>,
+        found: &[Vec<(String, Measurement)>],
         time: Duration,
     ) -> Result<(), Error> {
         let Shared {
             harness, ledger, ..
         } = self.shared;
-        lock(ledger).record(&measurements)?;
+        lock(ledger).record(&measurements, found)?;
+        for (case, measurement) in found.iter().flatten() {
+            let variant = &harness.variants()[self.variant].name;
+            (self.shared.observe)(Event::Recorded {
+                case,
+                variant,
+                measurement,
+            });
+        }
         self.report.add(&measurements);
         for (case, measurement) in measurements {
             (self.shared.observe)(Event::Recorded {

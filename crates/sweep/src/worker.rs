@@ -90,7 +90,7 @@ impl<'a> Worker<'a> {
     /// Whether any variant gets through a case on this GPU. A cancelled try accuses nobody.
     fn can_run(&mut self, index: usize) -> Result<bool, Error> {
         let Shared { harness, rule, .. } = self.shared;
-        let batch = [Case::new(index, Vec::new(), *harness, rule)];
+        let batch = [Case::new(index, Default::default(), *harness, rule)];
         let variants = (0..harness.variants().len()).filter(|&it| harness.has_case(index, it));
         let tries = RECHECKS.max(variants.clone().count());
         for variant in variants.cycle().take(tries) {
@@ -113,12 +113,12 @@ impl<'a> Worker<'a> {
         let mut ledger = lock(ledger);
         let mut were_done = 0;
         for &index in &task.cases {
-            let measurements = std::mem::take(&mut ledger.results.cases[index]);
+            let measurements = ledger.lend(index);
             let mut case = Case::new(index, measurements, *harness, rule);
             were_done += usize::from(case.round.is_none());
             if task.moved {
                 ledger.restart(index);
-                case = Case::new(index, Vec::new(), *harness, rule);
+                case = Case::new(index, Default::default(), *harness, rule);
             }
             self.cases.push(case);
         }
@@ -129,7 +129,7 @@ impl<'a> Worker<'a> {
         lock(&self.shared.forecast).end(self.seat);
         let mut ledger = lock(&self.shared.ledger);
         for case in self.cases.drain(..) {
-            ledger.results.cases[case.index] = case.measurements;
+            ledger.give_back(case);
         }
     }
 

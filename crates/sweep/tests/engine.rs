@@ -388,3 +388,127 @@ fn gpus_count_within_an_inherited_mask() {
     assert_eq!(physical("0", &[("CUDA", "-1")]), None);
     assert_eq!(physical("x", &[]), None);
 }
+
+/// Makes a found case of each `NAME=value` that [`Scripted`] prints.
+struct Table(Scripted);
+
+impl Harness for Table {
+    fn name(&self) -> &str {
+        "table"
+    }
+
+    fn variants(&self) -> &[Variant] {
+        self.0.variants()
+    }
+
+    fn case_count(&self) -> usize {
+        self.0.case_count()
+    }
+
+    fn case_name(&self, case: usize) -> Cow<'_, str> {
+        self.0.case_name(case)
+    }
+
+    fn command(&self, job: &Job) -> io::Result<Command> {
+        self.0.command(job)
+    }
+
+    fn read(&self, _job: &Job, process: &exec::Outcome) -> Vec<Option<Reading>> {
+        let metric = Metric::gated("time", "s", Direction::Lower);
+        let row = |(name, value): (&str, &str)| benchforge_sweep::Found {
+            name: name.into(),
+            description: Default::default(),
+            outcome: value.parse().map_or_else(
+                |_| Outcome::failed(value),
+                |value| Outcome::Measured(vec![Value::new(&metric, value)]),
+            ),
+        };
+        let text = process.stdout.text();
+        let rows = text.split_whitespace().filter_map(|it| it.split_once('='));
+        vec![Some(Reading {
+            found: rows.map(row).collect(),
+            ..Outcome::Measured(Vec::new()).into()
+        })]
+    }
+}
+
+/// Each case's verdict, and the processes behind it.
+fn verdicts(results: &Results) -> Vec<String> {
+    let comparison = benchforge_compare::Comparison::new(results, &Default::default());
+    assert!(comparison.left_out.is_empty() && results.gaps.is_empty());
+    let text = |it: &benchforge_compare::Finding| {
+        format!(
+            "{} {} {}",
+            it.case,
+            it.verdict.name(),
+            results.cases[it.case].len()
+        )
+    };
+    comparison.findings.iter().map(text).collect()
+}
+
+#[test]
+fn found_cases_stop_by_themselves_whether_sharded_or_resumed_from_any_line() {
+    const SCRIPT: &str = "echo same=100.$r slow=$((100 + 50 * v * c)).$r";
+    let sequential = |table: &Table| {
+        let mut options = table.0.options(1, "");
+        options.rounds = benchforge_compare::sequential(0.05);
+        options
+    };
+    let run =
+        |table: &Table, options: &Options| benchforge_sweep::run(table, options, &|_| {}).unwrap();
+    let table = Table(Scripted::new(2, 2, SCRIPT));
+    let (options, folder) = (sequential(&table), table.0.folder.path().join("results"));
+    let whole = run(&table, &options);
+    let expected = verdicts(&whole);
+    assert!(expected[3].starts_with("1: slow regressed"), "{expected:?}");
+    assert!(expected[..3].iter().all(|it| it.contains("unchanged")));
+    assert!(whole.cases["1: same"].len() < whole.cases["1: slow"].len());
+
+    let journal = fs::read_to_string(folder.join("journal.jsonl")).unwrap();
+    for (end, _) in journal.match_indices('\n').step_by(7) {
+        fs::write(folder.join("journal.jsonl"), &journal[..=end]).unwrap();
+        assert_eq!(verdicts(&run(&table, &options)), expected);
+        assert_eq!(
+            verdicts(&benchforge_results::read(&folder).unwrap()),
+            expected
+        );
+    }
+
+    fs::remove_dir_all(&folder).unwrap();
+    let mut shard = options.clone();
+    shard.shard = Some(Shard { index: 2, count: 2 });
+    run(&table, &shard);
+    let gathered = benchforge_sweep::run_or_gather(&table, &options, &|_| {});
+    assert_eq!(verdicts(&gathered.unwrap()), expected);
+}
+
+#[test]
+fn a_found_case_that_fails_or_comes_and_goes_fails_alone_and_can_be_retried() {
+    let script =
+        "echo a=1; [ -e ok ] && echo b=1 c=1 && continue; echo b=wrong; [ $r = 2 ] || echo c=1";
+    let table = Table(Scripted::new(1, 1, script));
+    let mut options = table.0.options(3, "");
+    let results = benchforge_sweep::run(&table, &options, &|_| {}).unwrap();
+    assert!(results.failures().map(|(case, _)| case).eq(["b", "c"]));
+    assert_eq!(results.cases["a"].len(), 3);
+
+    fs::write(table.0.folder.path().join("ok"), "").unwrap();
+    options.retry_failed = true;
+    benchforge_sweep::run(&table, &options, &|_| {}).unwrap();
+    let results = benchforge_results::read(options.folder.unwrap()).unwrap();
+    assert!(results.failures().next().is_none());
+    assert!(results.cases.values().all(|all| all.len() == 3));
+}
+
+#[test]
+fn a_shard_outside_its_count_is_an_error() {
+    let harness = Scripted::new(1, 1, "echo 1");
+    for (index, count) in [(0, 0), (1, 0), (0, 1), (3, 2)] {
+        let mut options = harness.options(1, "");
+        options.shard = Some(Shard { index, count });
+        let ran = benchforge_sweep::run(&harness, &options, &|_| {});
+        assert!(matches!(ran, Err(Error::Shard(_))));
+        assert!(benchforge_sweep::dry_run(&harness, &options, |_, _| {}).is_err());
+    }
+}

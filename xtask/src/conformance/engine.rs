@@ -128,11 +128,11 @@ fn two_releases(suite: &Suite) -> Result<String> {
 }
 
 fn blas_tables(suite: &Suite) -> Result<String> {
-    const TRMM: &str = "us a_type=f32_c b_type=f32_c c_type=f32_c d_type=f32_c compute_type=f32_c \
+    const TRMM: &str = "a_type=f32_c b_type=f32_c c_type=f32_c d_type=f32_c compute_type=f32_c \
                         M=1024 N=1024 alpha=(1: 0) lda=1024 ldb=1024";
     let expected = [
         ("rocblas-gemm", "rocblas-Gflops", 11941.5),
-        ("rocblas-trmm", TRMM, 998.0),
+        ("rocblas-trmm", "us", 998.0),
         ("hipblaslt-full", "hipblaslt-GB/s", 585.938),
         ("hipblaslt-perf", "hipblaslt-Gflops", 1.08405e6),
         ("hipblaslt-verify", "us", 10.4),
@@ -146,7 +146,12 @@ fn blas_tables(suite: &Suite) -> Result<String> {
             run.current_dir(suite.material.shared("corpus/rocsparse/stdout")?),
             0,
         )?;
-        let found = figure(&read(&out)?, "command", metric);
+        let case = if file == "rocblas-trmm" {
+            TRMM
+        } else {
+            "command"
+        };
+        let found = figure(&read(&out)?, case, metric);
         ensure!(
             found == Some(value),
             "{file}: {metric} is {found:?}, not {value}"

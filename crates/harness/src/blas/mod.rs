@@ -1,10 +1,11 @@
 //! The output of `rocblas-bench` and `hipblaslt-bench`, live or saved.
 
+pub(crate) mod found;
 pub(crate) mod table;
 
 use std::path::Path;
 
-use benchforge_results::{Description, Error, Shape};
+use benchforge_results::{Error, Shape};
 
 use crate::saved::{Format, Parsed};
 use crate::tool::Tool;
@@ -15,7 +16,7 @@ pub(crate) const TOOL: Tool = Tool {
         recognises: |text| text.split(['\n', '\r']).any(table::is_header),
         read: saved,
     }),
-    describe: |names, _| names.iter().map(|name| describe(name)).collect(),
+    describe: |names, _| names.iter().map(|name| found::describe(name)).collect(),
     in_turns: "boo-commands run --baseline BASE_CLIENT --driver NEW_CLIENT FILE",
     ..Tool::PLAIN
 };
@@ -28,12 +29,4 @@ fn saved(path: &Path, text: &str) -> Result<Parsed, Error> {
         cases: rows.iter().map(case).collect(),
         ..Parsed::default()
     })
-}
-
-/// The description of a row whose name is like `m=64 n=8`.
-fn describe(name: &str) -> Description {
-    Description {
-        shape: Shape::of(name.split(' ').filter_map(|it| it.split_once('='))).into(),
-        ..Description::default()
-    }
 }

@@ -1,6 +1,5 @@
 //! Plain commands: their time and memory, and the figures that they print.
 
-mod blas_table;
 mod pattern;
 mod pipeline;
 
@@ -14,10 +13,12 @@ use benchforge_sweep::{Harness, Job, Reading};
 
 pub use pattern::{Pattern, PatternError};
 
+use crate::blas;
 use crate::tool::Tool;
 
 pub(crate) const TOOL: Tool = Tool {
     name: "command",
+    upgrade: blas::found::upgrade,
     ..Tool::PLAIN
 };
 
@@ -80,9 +81,17 @@ impl Commands {
         job.round == 0 || wall_time.is_none_or(|time| time.value >= WORTH_A_FORK)
     }
 
-    fn values(&self, job: &Job, process: &exec::Outcome) -> Result<Vec<Value>, String> {
+    fn values(&self, job: &Job, process: &exec::Outcome) -> Result<Reading, String> {
         let streams = [&process.stdout, &process.stderr].map(Captured::text);
-        let mut printed = blas_table::values(&streams[0])?;
+        let mut found = blas::found::cases(&streams[0])?;
+        // A lone row is the command's own result.
+        let mut printed = match found.len() {
+            1 => match found.remove(0).outcome {
+                Outcome::Measured(values) => values,
+                other => return Ok(other.into()),
+            },
+            _ => Vec::new(),
+        };
         printed.retain(|value| {
             self.patterns
                 .iter()
@@ -91,7 +100,7 @@ impl Commands {
         for pattern in &self.patterns {
             printed.push(pattern.value(&streams)?);
         }
-        let gate = printed.is_empty();
+        let gate = printed.is_empty() && found.is_empty();
         if !gate && (process.stdout.truncated || process.stderr.truncated) {
             return Err(format!(
                 "it printed more than {} MiB, so figures may be lost",
@@ -118,7 +127,10 @@ impl Commands {
             self.cpu_time.value(gate && is_busy, cpu),
             self.peak_memory.value(gate && is_own, peak),
         ];
-        Ok(resources.into_iter().chain(printed).collect())
+        Ok(Reading {
+            found,
+            ..Outcome::Measured(resources.into_iter().chain(printed).collect()).into()
+        })
     }
 }
 
@@ -152,10 +164,10 @@ impl Harness for Commands {
     }
 
     fn read(&self, job: &Job, process: &exec::Outcome) -> Vec<Option<Reading>> {
-        let outcome = || {
+        let reading = || {
             let values = pipeline::check(process).and_then(|()| self.values(job, process));
-            values.map_or_else(Outcome::failed, Outcome::Measured)
+            values.unwrap_or_else(|cause| Outcome::failed(cause).into())
         };
-        vec![process.status.is_success().then(|| outcome().into())]
+        vec![process.status.is_success().then(reading)]
     }
 }
