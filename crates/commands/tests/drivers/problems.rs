@@ -193,3 +193,14 @@ fn nonsense_is_named() {
         assert!(error.contains(cause), "{line}: {error}");
     }
 }
+
+#[test]
+fn a_convolution_that_a_caller_has_set_to_zero_does_not_panic() {
+    let benchforge_commands::Problem::Conv(mut conv) = problem("conv -n 0") else {
+        panic!("no convolution");
+    };
+    (conv.groups, conv.axes[0].stride) = (0, 0);
+    assert_eq!((conv.cost().flops, conv.weight_shape().len()), (0, 4));
+    conv.axes.clear();
+    assert_eq!(conv.output_shape(), [0, 32]);
+}

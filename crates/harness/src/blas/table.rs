@@ -157,3 +157,61 @@ fn cells(line: &str) -> impl Iterator<Item = &str> {
         .split(',')
         .map(str::trim)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each row's problem, with its microseconds or its failure.
+    fn read(output: &str) -> Vec<String> {
+        let show = |row: &Row| {
+            let problem: Vec<_> = row.problem().map(|(_, cell)| cell).collect();
+            let time = row.seconds().map(|seconds| format!("{:.0}", seconds * 1e6));
+            format!(
+                "{}: {}",
+                problem.join(" "),
+                time.unwrap_or_else(|cause| cause)
+            )
+        };
+        rows(output).unwrap().iter().map(show).collect()
+    }
+
+    #[test]
+    fn a_winner_replaces_only_the_solutions_of_its_own_run() {
+        let row = |m, split, time| {
+            format!(
+                "[0]:m,splitK,hipblaslt-Gflops,us\n  {m},{split},1,{time}\n  --Solution index: 5\n"
+            )
+        };
+        let run = [&row(2, 1, 9), &row(2, 4, 7), "Winner: \n", &row(2, 4, 7)].concat();
+        assert_eq!(
+            read(&[&*row(1, 1, 3), &run, &run].concat()),
+            ["1: 3", "2: 7", "2: 7"]
+        );
+    }
+
+    #[test]
+    fn the_monitors_columns_are_no_part_of_a_problem() {
+        for column in [
+            "avg-freq_0",
+            "avg_freq0",
+            "lowest-avg-freq",
+            "total_gran",
+            "cold_iters",
+        ] {
+            let output = format!("M,{column},later,rocblas-Gflops,us\r8,1000,2,9,5\r");
+            assert_eq!(read(&output), ["8: 5"], "{column}");
+        }
+    }
+
+    #[test]
+    fn a_wrong_result_or_no_time_is_a_failure() {
+        let row = |cells| format!("m,hipblaslt-Gflops,us,norm_error,atol\n1,2,{cells}\n");
+        for cells in ["3,nan,0.1", "3,-nan,0.1", "3,inf,0.1", "3,0.5,failed"] {
+            assert_eq!(read(&row(cells)), ["1: verification failed"]);
+            let as_rival = format!("{}Winner:\n{}", row(cells), row("2,0,0.1"));
+            assert_eq!(read(&as_rival), ["1: verification failed"]);
+        }
+        assert_eq!(read(&row("0,0,0.1")), ["1: `0` under us is not a time"]);
+    }
+}

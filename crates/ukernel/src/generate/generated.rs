@@ -120,7 +120,7 @@ fn prepare<'a>(path: &Path, text: &'a str) -> io::Result<Option<Change<'a>>> {
     if existing.is_none() {
         fs::create_dir_all(folder)?;
     }
-    // Nothing is synced: that takes a third as long as rendering, for a file that can be made again.
+    // The file can be made again, so it is not synced, which would add half to a manifest's time.
     // Made by `File`, it gets the usual permissions and not a temporary file's.
     let mut new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     new.write_all(text.as_bytes())?;

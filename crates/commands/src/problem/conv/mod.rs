@@ -82,14 +82,14 @@ impl Axis {
         if transposed {
             stride * (input - 1) + reach - 2 * padding + output_padding
         } else {
-            (input + 2 * padding - reach).div_euclid(stride) + 1
+            (input + 2 * padding - reach).div_euclid(stride.max(1)) + 1
         }
     }
 }
 
 /// The layout that a tensor with `rank` spatial axes has by default.
 fn default_layout(rank: usize) -> &'static str {
-    ["NCH", "NCHW", "NCDHW"][rank - 1]
+    ["NCH", "NCHW", "NCDHW"][rank.clamp(1, 3) - 1]
 }
 
 impl Conv {
@@ -105,9 +105,9 @@ impl Conv {
     /// The weights' shape, in the order of their layout.
     pub fn weight_shape(&self) -> Vec<u64> {
         let channels = if self.transposed {
-            [self.in_channels, self.out_channels / self.groups]
+            [self.in_channels, self.out_channels / self.groups.max(1)]
         } else {
-            [self.out_channels, self.in_channels / self.groups]
+            [self.out_channels, self.in_channels / self.groups.max(1)]
         };
         self.arrange(1, channels, self.axes.iter().map(|axis| axis.filter))
     }
@@ -141,7 +141,7 @@ impl Conv {
         let default = default_layout(self.axes.len());
         self.layouts[tensor]
             .chars()
-            .filter_map(|letter| Some(sizes[default.find(letter)?]))
+            .filter_map(|letter| sizes.get(default.find(letter)?).copied())
             .collect()
     }
 
@@ -149,7 +149,7 @@ impl Conv {
     pub fn cost(&self) -> Cost {
         let input_points = product(self.axes.iter().map(|axis| axis.input));
         let output_points = product(self.output_lengths());
-        let weights = product([self.in_channels / self.groups, self.out_channels])
+        let weights = product([self.in_channels / self.groups.max(1), self.out_channels])
             * product(self.axes.iter().map(|axis| axis.filter));
         let input = product([self.batch, self.in_channels]) * input_points;
         let output = product([self.batch, self.out_channels]) * output_points;
