@@ -142,7 +142,10 @@ impl fmt::Display for Command {
     /// Writes the words as a shell or a BOO commands file takes them.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let joined = self.words.joined();
-        let unusual = joined.bytes().filter(|&byte| !is_plain(byte)).count();
+        // Counted in bytes and without branches, many are tested at once.
+        let count = |part: &[u8]| part.iter().map(|&it| u8::from(!is_plain(it))).sum::<u8>();
+        let parts = joined.as_bytes().chunks(128);
+        let unusual: usize = parts.map(|part| usize::from(count(part))).sum();
         if unusual + 1 == self.words.len() && self.words().all(|word| !word.is_empty()) {
             return f.write_str(joined);
         }
@@ -156,7 +159,8 @@ impl fmt::Display for Command {
 
 /// Stored results name a case by its command, and there `=`, `,` and `%` have no quotes.
 fn is_plain(byte: u8) -> bool {
-    byte.is_ascii_alphabetic() | matches!(byte, b'+'..=b':' | b'_' | b'=' | b'@' | b'%')
+    let is_sign = (byte == b'_') | (byte == b'=') | (byte == b'@') | (byte == b'%');
+    byte.is_ascii_alphabetic() | matches!(byte, b'+'..=b':') | is_sign
 }
 
 /// Whether a word names a flag, which `-1` and `-nan` do not.

@@ -32,8 +32,10 @@ impl Words {
 
     /// Appends a word. It panics at 4 GiB of text, far past what any reader lets through.
     pub(crate) fn push(&mut self, word: &str) {
-        self.text
-            .extend([if self.is_empty() { "" } else { " " }, word]);
+        if !self.is_empty() {
+            self.text.push(' ');
+        }
+        self.text.push_str(word);
         let end = self.text.len().try_into();
         self.ends.push(end.expect("less than 4 GiB of arguments"));
     }

@@ -148,7 +148,9 @@ impl Line<'_> {
         {
             return Err(CommandError::Fusilli);
         }
-        drop_flags_of_boo(&mut words);
+        if syntax.dialect == Dialect::Boo {
+            drop_flags_of_boo(&mut words);
+        }
         let mut op = 0;
         while let Some(flag) = words.get(op).filter(|word| word.starts_with('-')) {
             op += if stands_alone(flag.as_bytes()) { 1 } else { 2 };
@@ -171,7 +173,7 @@ fn drop_flags_of_boo(words: &mut Vec<Cow<str>>) {
         if !matches!(word.as_bytes(), [b'-', b'-', ..]) {
             return !std::mem::take(&mut is_value);
         }
-        let (flag, attached) = word.split_once(['=']).unwrap_or((word, ""));
+        let (flag, attached) = word.split_once('=').unwrap_or((word, ""));
         let has_value = BOO_OPTIONS.contains(&flag);
         let was_value = std::mem::replace(&mut is_value, has_value && attached.is_empty());
         !(was_value || has_value || BOO_SWITCHES.contains(&flag))
