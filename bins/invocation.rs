@@ -51,18 +51,26 @@ fn looks_like_flag(word: &OsString) -> bool {
     word.as_encoded_bytes().starts_with(b"-")
 }
 
-fn spelled(arg: &Arg, matches: &ArgMatches) -> Vec<OsString> {
+/// The words that give an argument the values that it has in `matches`.
+pub fn spelled(arg: &Arg, matches: &ArgMatches) -> Vec<OsString> {
     let id = arg.get_id().as_str();
+    if matches!(arg.get_action(), ArgAction::Count) {
+        return spell(arg, vec![Vec::new(); matches.get_count(id).into()]);
+    }
     let occurrences = matches.get_raw_occurrences(id).into_iter().flatten();
+    let uses = occurrences.map(|values| values.map(Into::into).collect());
+    spell(arg, uses.collect())
+}
+
+/// The words that use an argument once for each list of values.
+pub fn spell(arg: &Arg, uses: Vec<Vec<OsString>>) -> Vec<OsString> {
     let flag = OsString::from(match (arg.get_long(), arg.get_short()) {
         (Some(long), _) => format!("--{long}"),
         (None, Some(short)) => format!("-{short}"),
-        (None, None) => return occurrences.flatten().map(Into::into).collect(),
+        (None, None) => return uses.concat(),
     });
-    match arg.get_action() {
-        ArgAction::Count => return vec![flag; matches.get_count(id).into()],
-        action if !action.takes_values() => return vec![flag],
-        _ => {}
+    if !arg.get_action().takes_values() {
+        return vec![flag; uses.len()];
     }
     let spell = |values: Vec<OsString>| match (&values[..], arg.get_value_delimiter()) {
         ([_, _, ..], Some(mark)) => vec![flag.clone(), values.join(mark.to_string().as_ref())],
@@ -71,9 +79,7 @@ fn spelled(arg: &Arg, matches: &ArgMatches) -> Vec<OsString> {
         }
         _ => [vec![flag.clone()], values].concat(),
     };
-    occurrences
-        .flat_map(|values| spell(values.map(Into::into).collect()))
-        .collect()
+    uses.into_iter().flat_map(spell).collect()
 }
 
 /// Adds flags, which outweigh earlier ones of their names. Returns where they begin.

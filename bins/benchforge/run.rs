@@ -42,18 +42,22 @@ pub fn run(args: &Args) -> Result<Exit> {
         return Ok(Exit::Signal(signal));
     }
     let harness = harness.map_err(|error| args.with_advice(error))?;
-    let defaults = Defaults {
+    match args.run.run(&*harness, defaults(), &|_| {})? {
+        Ran::Measured { results, folder } => {
+            verdict::conclude(&results, args.format, folder.as_deref())
+        }
+        Ran::Ended(exit) => Ok(exit),
+    }
+}
+
+/// How `run`, `check` and `bisect` measure where the flags are silent.
+pub fn defaults() -> Defaults {
+    Defaults {
         keep_going: true,
         warm_up: true,
         until_decided: true,
         keep_results: true,
         ..Defaults::default()
-    };
-    match args.run.run(&*harness, defaults, &|_| {})? {
-        Ran::Measured { results, folder } => {
-            verdict::conclude(&results, args.format, folder.as_deref())
-        }
-        Ran::Ended(exit) => Ok(exit),
     }
 }
 

@@ -42,6 +42,8 @@ pub struct Defaults {
     pub quiet: bool,
     /// The parts of the input that were refused, which rule out a pass for every later reader too.
     pub gaps: Vec<String>,
+    /// The folder inside `--out` for a run that is one step of a longer task.
+    pub step: Option<PathBuf>,
 }
 
 /// How a run ended.
@@ -94,11 +96,8 @@ impl RunFlags {
         };
 
         if let Some(signal) = cancel.signal() {
-            if let Some(folder) = &options.folder {
-                output::note(format_args!(
-                    "Stopped. To go on, run the same command with --resume --out {}",
-                    output::quoted([folder])
-                ));
+            if let Some(folder) = self.out.as_ref().or(options.folder.as_ref()) {
+                advise_resume(folder);
             }
             return Ok(Ran::Ended(Exit::Signal(signal)));
         }
@@ -118,7 +117,7 @@ impl RunFlags {
     fn options(&self, harness: &dyn Harness, defaults: &Defaults) -> Result<Options> {
         let is_comparison = harness.variants().len() > 1;
         let mut options = Options::default();
-        options.folder.clone_from(&self.out);
+        options.folder = defaults.step.clone().or_else(|| self.out.clone());
         options.resume = self.resume;
         options.retry_failed = self.retry_failed;
         options.rounds = match self.rounds {
@@ -189,8 +188,16 @@ fn print_jobs(harness: &dyn Harness, options: &Options) -> Result<Ran> {
     Ok(Ran::Ended(Exit::Yes))
 }
 
+/// Tells a user who has stopped a run how to go on.
+pub fn advise_resume(folder: &Path) {
+    output::note(format_args!(
+        "Stopped. To go on, run the same command with --resume --out {}",
+        output::quoted([folder])
+    ));
+}
+
 /// A new folder under `benchforge-results/`, named after the time.
-fn new_folder() -> Result<PathBuf> {
+pub fn new_folder() -> Result<PathBuf> {
     let parent = Path::new("benchforge-results");
     let prefix = jiff::Timestamp::now()
         .strftime("%Y%m%d-%H%M%S-")

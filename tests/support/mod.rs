@@ -73,6 +73,7 @@ impl Scratch {
         let mut command = Command::new(program);
         command
             .current_dir(self.root())
+            .env("XDG_CACHE_HOME", self.path(".cache"))
             .env("PATH", format!("{}:{inherited}", binaries.display()));
         let settings =
             "RUST_LOG CLICOLOR_FORCE CUDA_VISIBLE_DEVICES HIP_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES";

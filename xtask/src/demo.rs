@@ -74,6 +74,20 @@ const KERNELS: &[Step] = &[
     ),
 ];
 
+const REVISIONS: &[Step] = &[
+    (
+        "Check a working tree against a release, as its benchforge.toml says",
+        &[
+            ("revisions/make-history && cat sorter/benchforge.toml", 0),
+            ("cd sorter && benchforge check --base v1", 3),
+        ],
+    ),
+    (
+        "Find the commit that made it slower",
+        &[("cd sorter && benchforge bisect --good v1", 0)],
+    ),
+];
+
 pub fn run() -> Result<()> {
     println!("Building the binaries; the first time takes a few minutes.");
     let binaries = Binaries::build(false)?;
@@ -84,6 +98,7 @@ pub fn run() -> Result<()> {
         kernels::build(&folder, build)?;
     }
     take(KERNELS, binaries.folder(), &folder, Show::All)?;
+    take(REVISIONS, binaries.folder(), &folder, Show::All)?;
     println!("\nThe report is {}", folder.join("report.html").display());
     Ok(())
 }
@@ -125,6 +140,7 @@ pub fn take(steps: &[Step], bin: &Path, folder: &Path, show: Show) -> Result<()>
             shell
                 .args(["-c", command])
                 .env("PATH", &path)
+                .env("XDG_CACHE_HOME", folder.join("cache"))
                 .current_dir(folder);
             if show == Show::All {
                 println!("\n$ {command}");

@@ -4,6 +4,7 @@ mod bench;
 mod conformance;
 mod demo;
 mod dist;
+mod history;
 mod kernels;
 mod stand_in;
 mod workspace;

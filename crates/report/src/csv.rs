@@ -17,6 +17,8 @@ pub enum Field<'a> {
     Number(f64),
     /// Several numbers, which share a cell.
     Numbers(&'a [f64]),
+    /// Several words, such as hashes, which share a cell.
+    Words(&'a [&'a str]),
     /// Yes or no.
     Flag(bool),
     /// An unknown value.
@@ -80,10 +82,8 @@ impl<W: Write> Csv<W> {
         for field in fields {
             self.cell.clear();
             match field {
-                Field::Text(text) => {
-                    let guard = if is_formula(&text) { "'" } else { "" };
-                    write!(self.cell, "{guard}{text}")?;
-                }
+                Field::Text(text) => self.push_text(&text)?,
+                Field::Words(words) => self.push_text(&words.join(" "))?,
                 Field::Integer(number) => write!(self.cell, "{number}")?,
                 Field::Number(f64::NEG_INFINITY) => write!(self.cell, "'-inf")?,
                 Field::Number(number) => write!(self.cell, "{number}")?,
@@ -94,6 +94,11 @@ impl<W: Write> Csv<W> {
             self.writer.write_field(&self.cell).map_err(io_error)?;
         }
         self.writer.write_record(None::<&[u8]>).map_err(io_error)
+    }
+
+    fn push_text(&mut self, text: &str) -> io::Result<()> {
+        let guard = if is_formula(text) { "'" } else { "" };
+        write!(self.cell, "{guard}{text}")
     }
 
     /// Writes out what is still buffered.

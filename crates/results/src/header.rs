@@ -82,6 +82,11 @@ impl Header {
                 .map_or("none".into(), |shard| shard.count.to_string())
         };
         let rounds = |header: &Self| serde_json::json!(header.rounds).to_string();
+        let changed_revision = || {
+            let mut variants = self.variants.iter().zip(&other.variants);
+            let (old, _) = variants.find(|(old, new)| old.revision != new.revision)?;
+            Some(format!("the revision of `{}` changed", old.name))
+        };
         let changed_program = || {
             let mut variants = self.variants.iter().zip(&other.variants);
             variants.find_map(|(old, new)| {
@@ -92,6 +97,7 @@ impl Header {
         };
         differs("the harness", self.harness.clone(), other.harness.clone())
             .or_else(|| differs("the commands", commands(self), commands(other)))
+            .or_else(changed_revision)
             .or_else(changed_program)
             .or_else(|| {
                 differs(
@@ -152,6 +158,18 @@ pub struct Variant {
     /// The folder in which its jobs run, if not ours.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub folder: Option<PathBuf>,
+    /// What it was built from, if benchforge built it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revision: Option<Revision>,
+}
+
+/// The sources of a variant.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Revision {
+    /// The full hash of a git commit.
+    pub commit: String,
+    /// Whether the files had changes on top of that commit.
+    pub dirty: bool,
 }
 
 /// A program file as it was when the run began.

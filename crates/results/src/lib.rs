@@ -20,7 +20,8 @@ pub use direction::Direction;
 pub use error::Error;
 pub use folder::{entries, journal_path, read_header, read_shard};
 pub use header::{
-    Exceptions, FORMAT_VERSION, Header, Machine, Program, Rounds, Shard, UsedFile, Variant,
+    Exceptions, FORMAT_VERSION, Header, Machine, Program, Revision, Rounds, Shard, UsedFile,
+    Variant,
 };
 /// The map of [`Results::cases`].
 pub use indexmap::IndexMap;

@@ -20,6 +20,7 @@ fn header() -> Header {
             digest: name.into(),
         }],
         folder: None,
+        revision: None,
     };
     Header::new("test", vec![variant("old"), variant("new")])
 }

@@ -15,6 +15,7 @@ use crate::checkout::{check_out, remove};
 use crate::{Error, Recipe, Repository, Source};
 
 const LOCK_POLL: Duration = Duration::from_millis(50);
+const EARLIER_BUILDS: usize = 100;
 
 /// The checkouts, which one process at a time may use. So nothing is built while it measures.
 #[derive(Debug)]
@@ -34,6 +35,8 @@ pub struct Built {
     pub folder: PathBuf,
     /// When its build ran.
     pub during: Range<SystemTime>,
+    /// When the last builds before it ran in this checkout, whose products it may have kept.
+    pub earlier: Vec<Range<SystemTime>>,
 }
 
 /// What the cache is about to spend time on.
@@ -63,6 +66,7 @@ struct Record {
     is_working_tree: bool,
     submodules: Vec<PathBuf>,
     built: Range<SystemTime>,
+    earlier: Vec<Range<SystemTime>>,
     used: SystemTime,
 }
 
@@ -124,11 +128,12 @@ impl Cache {
         let slot = &mut self.slots[index];
         let mut record = slot.record.clone().expect("a built checkout has a record");
         record.used = SystemTime::now();
-        let during = record.built.clone();
+        let (during, earlier) = (record.built.clone(), record.earlier.clone());
         slot.write(record)?;
         Ok(Built {
             folder: slot.checkout(),
             during,
+            earlier,
         })
     }
 
@@ -181,11 +186,18 @@ impl Cache {
         let slot = &mut self.slots[index];
         let (checkout, log) = (slot.checkout(), slot.folder.join("build.log"));
         let submodules = source.submodule_folders();
+        let mut earlier = Vec::new();
         match slot.forget()?.filter(|old| old.project == project) {
             Some(old) => {
                 let mut gone = old.submodules.iter().filter(|it| !submodules.contains(it));
                 gone.try_for_each(|path| remove(&checkout.join(path)))?;
                 wait_for_next_second(old.built.end, &self.cancel);
+                earlier.extend(
+                    [old.built]
+                        .into_iter()
+                        .chain(old.earlier)
+                        .take(EARLIER_BUILDS),
+                );
             }
             None => remove(&slot.folder)?,
         }
@@ -201,6 +213,7 @@ impl Cache {
             is_working_tree: source.objects.is_some(),
             submodules,
             built: start..SystemTime::now(),
+            earlier,
             used: SystemTime::now(),
         })?;
         result

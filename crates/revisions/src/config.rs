@@ -35,7 +35,6 @@ pub struct Benchmark {
 
 /// One key, with its value.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Setting {
     /// The key.
     pub key: String,

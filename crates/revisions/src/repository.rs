@@ -55,7 +55,17 @@ impl Repository {
     }
 
     /// The commit that git knows by this name, such as `main`, `v1.2` or `HEAD~3`.
+    ///
+    /// As in `git checkout`, `main...` is the last commit that `HEAD` shares with `main`.
     pub fn commit(&self, name: &str) -> Result<Commit, Error> {
+        if let Some(branch) = name.strip_suffix("...") {
+            let words = ["merge-base", &self.commit(branch)?.hash, "HEAD"];
+            let Some(base) = self.git.ask(&words)? else {
+                let unrelated = Error::Unrelated(branch.into(), "HEAD".into());
+                return Err(self.unless_shallow("the commits before HEAD", unrelated)?);
+            };
+            return self.commit(&base);
+        }
         let unknown = || Error::UnknownRevision(name.into());
         let is_plain = !name.starts_with('-');
         let hash = match self.git.commit(name)? {
@@ -71,26 +81,19 @@ impl Repository {
 
     /// The default branch's name, and the last commit that `HEAD` shares with it.
     pub fn merge_base(&self) -> Result<(String, Commit), Error> {
-        let head = self.commit("HEAD")?;
         for branch in DEFAULT_BRANCHES {
             let name = ["rev-parse", "-q", "--verify", "--abbrev-ref", branch];
             let Some(name) = self.git.ask(&name)? else {
                 continue;
             };
-            let base = self.git.ask(&["merge-base", branch, &head.hash])?;
-            // A shallow clone of one branch takes that for the default one, whichever it is.
-            let is_doubtful = base.as_ref() == Some(&head.hash) && head.parents.is_empty();
-            return match base {
-                Some(base) if !(is_doubtful && self.is_shallow()? && self.is_clean()?) => {
-                    Ok((name, self.commit(&base)?))
-                }
-                _ => {
-                    let unrelated = Error::Unrelated(name, "HEAD".into());
-                    Err(self.unless_shallow("the commits before HEAD", unrelated)?)
-                }
-            };
+            let base = self.commit(&format!("{name}..."))?;
+            // A shallow clone of one branch may take that for the default one.
+            if base == self.commit("HEAD")? && self.is_shallow()? && self.is_clean()? {
+                break;
+            }
+            return Ok((name, base));
         }
-        Err(self.unless_shallow("the default branch", Error::NoDefaultBranch)?)
+        Err(self.unless_shallow("the base of this branch", Error::NoDefaultBranch)?)
     }
 
     /// The first parents that lead to `new`, oldest first, from the last one that `old` contains.

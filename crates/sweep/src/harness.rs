@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::io;
 use std::path::Path;
+use std::rc::Rc;
 
 use benchforge_exec::{self as exec, Command};
-use benchforge_results::{Description, Failure, Measurement, Outcome, Variant};
+use benchforge_results::{Description, Failure, Measurement, Outcome, UsedFile, Variant};
 use serde_json::value::RawValue;
 use tempfile::TempDir;
 
@@ -49,6 +50,11 @@ pub trait Harness: Sync {
     /// Feeds `include` with whatever else decides what is measured, such as settings, input paths
     /// and source text. A run is not resumed if that changes.
     fn define(&self, _include: &mut dyn FnMut(&[u8])) {}
+
+    /// Ends the run, with this reason, if a variant must not use a file that it was seen to use.
+    fn vet(&self, _file: &UsedFile) -> Result<(), String> {
+        Ok(())
+    }
 
     /// Whether a variant has a case at all.
     fn has_case(&self, _case: usize, _variant: usize) -> bool {
@@ -94,7 +100,7 @@ pub enum Sampling {
 }
 
 /// One process that the engine is about to start, or has just run.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Job<'a> {
     /// The cases that it measures, in ascending order.
     pub cases: &'a [usize],
@@ -110,7 +116,7 @@ pub struct Job<'a> {
     pub warm_ups: Vec<Option<&'a Measurement>>,
     /// The baseline's warm-up of the first case, for a choice that all variants must share.
     pub baseline_warm_up: Option<&'a Measurement>,
-    pub(crate) scratch: OnceCell<TempDir>,
+    pub(crate) scratch: Rc<OnceCell<TempDir>>,
 }
 
 impl<'a> Job<'a> {
@@ -124,7 +130,7 @@ impl<'a> Job<'a> {
             sampling: 0,
             warm_ups: vec![None; cases.len()],
             baseline_warm_up: None,
-            scratch: OnceCell::new(),
+            scratch: Rc::default(),
         }
     }
 

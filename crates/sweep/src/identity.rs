@@ -46,6 +46,7 @@ pub fn variant_in(
         command,
         programs: vec![program],
         folder,
+        revision: None,
     })
 }
 

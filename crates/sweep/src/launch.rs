@@ -143,6 +143,7 @@ impl<'a> Launcher<'a> {
         }
         if let Some(watch) = &shared.watch {
             let news = lock(watch).note(job)?;
+            (news.iter().try_for_each(|file| shared.harness.vet(file))).map_err(Error::Refused)?;
             lock(&shared.ledger).add_used(news);
         }
         Ok(())

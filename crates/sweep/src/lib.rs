@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod case;
+mod combined;
 mod dispatch;
 mod event;
 mod found;
@@ -23,6 +24,7 @@ mod worker;
 
 use std::path::PathBuf;
 
+pub use combined::{Combined, Part};
 pub use event::Event;
 pub use gather::run_or_gather;
 pub use gpus::Gpu;
@@ -79,6 +81,9 @@ pub enum Error {
         /// The one that it should use, if it has one.
         own: Option<PathBuf>,
     },
+    /// The harness has refused a file that a variant uses; see [`Harness::vet`].
+    #[error("{0}")]
+    Refused(String),
     /// A pattern of cases is no regular expression.
     #[error(transparent)]
     Pattern(#[from] benchforge_compare::PatternError),

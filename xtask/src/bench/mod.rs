@@ -5,6 +5,7 @@ mod drivers;
 mod engine;
 mod heap;
 mod mbr;
+mod revisions;
 mod rocsparse;
 mod timing;
 mod ukernel;
@@ -22,6 +23,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("drivers", drivers::measure),
     ("engine", engine::measure),
     ("mbr", mbr::measure),
+    ("revisions", revisions::measure),
     ("rocsparse", rocsparse::measure),
     ("ukernel", ukernel::measure),
     ("verdicts", verdicts::measure),

@@ -5,6 +5,7 @@ mod drivers;
 mod engine;
 mod install;
 mod mbr;
+mod revisions;
 mod rocsparse;
 mod suite;
 mod ukernel;
@@ -24,6 +25,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("drivers", drivers::check),
     ("engine", engine::check),
     ("mbr", mbr::check),
+    ("revisions", revisions::check),
     ("rocsparse", rocsparse::check),
     ("ukernel", ukernel::check),
     ("verdicts", verdicts::check),

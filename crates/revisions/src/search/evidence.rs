@@ -1,7 +1,7 @@
 //! What the values at two revisions say about the commits between them.
 
-use benchforge_compare::statistics::{Estimate, Scale, hodges_lehmann, mann_whitney};
-use benchforge_results::{Direction, median};
+use benchforge_compare::statistics::{Estimate, mann_whitney};
+use benchforge_compare::worsening;
 
 use super::Suspect;
 
@@ -79,21 +79,4 @@ pub(super) fn weigh(
         Shows::Nothing
     };
     Evidence { change, shows }
-}
-
-fn worsening(old: &[f64], new: &[f64], direction: Direction) -> Estimate {
-    let (from, to) = match direction {
-        Direction::Lower | Direction::Unknown => (old, new),
-        Direction::Higher => (new, old),
-    };
-    let (scale, origin, unit) = match from[0] > 0.0 && to[0] > 0.0 {
-        true => (Scale::Ratio, 1.0, 1.0),
-        false => (Scale::Difference, 0.0, median(from).abs()),
-    };
-    let shift = hodges_lehmann(from, to, scale);
-    let [value, low, high] = [shift.value, shift.low, shift.high].map(|it| match it == origin {
-        true => 0.0,
-        false => ((it - origin) / unit * 1e12).round() / 1e12,
-    });
-    Estimate { value, low, high }
 }

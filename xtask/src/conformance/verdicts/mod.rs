@@ -1,7 +1,6 @@
 //! Statistics against SciPy, the corpus's result files, recorded noise, and the report in Chromium.
 
 mod browser;
-mod recipe;
 mod replay;
 mod support;
 
@@ -20,7 +19,6 @@ pub fn check(suite: &Suite) {
     suite.check("rank of XNNPACK's rdsum kernels", rank);
     suite.check("rocsparse-bench's files", rocsparse);
     suite.check("both versions of LNT's report", lnt);
-    suite.check("the CI recipe", recipe::check);
     suite.check("recorded noise through the engine", replay::check);
     suite.check("one regression in a large sweep", large_sweep);
     suite.check("HTML report in Chromium", browser::check);
