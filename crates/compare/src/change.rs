@@ -8,6 +8,9 @@ use crate::statistics::{self, Estimate, Level, Scale, middle};
 ///
 /// A rate changes by as much as its time does, so half the rate is +100%.
 pub fn worsening(base: &[f64], new: &[f64], direction: Direction) -> Estimate {
+    if statistics::is_void(base) || statistics::is_void(new) {
+        return Estimate::UNKNOWN;
+    }
     worsening_at(Level::Usual, base, new, direction)
 }
 

@@ -290,6 +290,8 @@ pub(crate) fn untested<'a>(
     let Some(base) = sides.first() else {
         return Vec::new();
     };
+    // No change is above NaN, so it would pass everything.
+    let threshold = threshold.max(0.0);
     let mut findings = Vec::with_capacity(1);
     for (variant, new) in sides.iter().enumerate().skip(1) {
         let clocks = match metrics {

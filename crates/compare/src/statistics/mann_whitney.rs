@@ -9,7 +9,12 @@ use super::Level;
 const MAX_EXACT: usize = 50;
 
 /// The two-sided p-value: twice the smaller tail of U over all ways to split the pooled values.
+///
+/// It is 1 if a sample is empty or holds NaN, as that shows nothing.
 pub fn mann_whitney(a: &[f64], b: &[f64]) -> f64 {
+    if is_void(a) || is_void(b) {
+        return 1.0;
+    }
     let (n, m) = (a.len(), b.len());
     let (twice_u, mut ties) = pool(a, b);
     let twice_mirrored = 2 * n * m - twice_u;
@@ -28,6 +33,10 @@ pub fn mann_whitney(a: &[f64], b: &[f64]) -> f64 {
         (below + at).min(1.0 - below)
     };
     (2.0 * tail).min(1.0)
+}
+
+pub(crate) fn is_void(sample: &[f64]) -> bool {
+    sample.is_empty() || sample.iter().any(|value| value.is_nan())
 }
 
 /// The p-value of samples of these sizes that do not overlap. No data can give less.

@@ -6,6 +6,7 @@ mod mann_whitney;
 mod means;
 mod shift;
 
+pub(crate) use mann_whitney::is_void;
 pub use mann_whitney::{mann_whitney, smallest_p_value};
 pub use means::{change_of_mean, fisher};
 pub(crate) use shift::shift_at;
@@ -53,8 +54,20 @@ pub struct Estimate {
     pub high: f64,
 }
 
-/// The median, with the interval that the sign test gives.
+impl Estimate {
+    /// What is estimated from no values.
+    pub(crate) const UNKNOWN: Self = Self {
+        value: f64::NAN,
+        low: f64::NAN,
+        high: f64::NAN,
+    };
+}
+
+/// The median, with the interval that the sign test gives. Of no values it is NaN.
 pub fn median(sorted: &[f64]) -> Estimate {
+    if sorted.is_empty() {
+        return Estimate::UNKNOWN;
+    }
     let count = sorted.len();
     // Terms of the binomial distribution are kept as logarithms, since 2^-count may underflow.
     let mut log_term = -(count as f64) * std::f64::consts::LN_2;

@@ -1,6 +1,6 @@
 //! The Hodges-Lehmann estimate of how far one sample lies from another.
 
-use super::mann_whitney::outside_interval;
+use super::mann_whitney::{is_void, outside_interval};
 use super::{Estimate, Level};
 
 /// Up to this many pairs are written out. More are only counted.
@@ -33,7 +33,12 @@ impl Scale {
 }
 
 /// The median shift over all pairs of a `base` and a `new` value, with Moses's interval.
+///
+/// It is NaN if a sample is empty or holds one.
 pub fn hodges_lehmann(base: &[f64], new: &[f64], scale: Scale) -> Estimate {
+    if is_void(base) || is_void(new) {
+        return Estimate::UNKNOWN;
+    }
     shift_at(Level::Usual, base, new, scale)
 }
 

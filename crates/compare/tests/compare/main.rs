@@ -1,5 +1,6 @@
 //! The crate through its public interface.
 
+mod nan;
 mod noise;
 mod pairing;
 mod ranking;
