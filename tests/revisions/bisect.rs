@@ -11,20 +11,20 @@ const BISECT: &str = "benchforge bisect --good c0 --format json";
 #[test]
 fn each_case_gets_its_culprits_and_the_others_are_left_alone() {
     let steps = "rm -f broken; case $n in \
-                 3) sed -i s/gemm=100/gemm=110/ cost;; 8) touch broken;; \
-                 12) sed -i 's/gemm=110/gemm=132/; s/conv=100/conv=107/' cost;; esac";
+                 2) sed -i s/gemm=100/gemm=110/ cost;; 4) touch broken;; \
+                 6) sed -i 's/gemm=110/gemm=132/; s/conv=100/conv=107/' cost;; esac";
     let scratch = Scratch::repository()
         .with_cases("conv=100 gemm=100 pool=100\n")
-        .history(16, steps);
+        .history(8, steps);
     let before = scratch.state();
     let ran = scratch
         .run(&format!("{BISECT} -o out"))
         .exits(0)
         .says("does not build");
-    let [c3, c12] = ["c3", "c12"].map(|name| scratch.hash(name));
+    let [c2, c6] = ["c2", "c6"].map(|name| scratch.hash(name));
     assert_eq!(ran.column("case"), json!(["gemm", "conv", "gemm"]));
-    assert_eq!(ran.column("commit"), json!([c3, c12, c12]));
-    assert_eq!(ran.column("subject"), json!(["c3", "c12", "c12"]));
+    assert_eq!(ran.column("commit"), json!([c2, c6, c6]));
+    assert_eq!(ran.column("subject"), json!(["c2", "c6", "c6"]));
     assert_eq!(ran.column("change"), json!([0.1, 0.07, 0.2]));
     assert_eq!(ran.column("candidates"), json!([null, null, null]));
     assert_eq!(scratch.state(), before);
@@ -144,4 +144,28 @@ fn it_resumes_after_a_kill_and_repeats_nothing() {
         .run(&format!("{command} --bad c7"))
         .exits(1)
         .says("was begun with");
+}
+
+#[test]
+fn a_row_of_a_table_is_traced_by_running_its_benchmark_alone() {
+    let config = "[[benchmark]]\nname = 'gemm'\ncommand = 'cat table'\n\
+                  [[benchmark]]\nname = 'other'\ncommand = 'cat cost'\nmetric = 'n:lower=(\\d+)'";
+    let table = "transA,transB,M,N,K,rocblas-Gflops,us\nN,N,8,8,8,1,10\nN,N,16,16,16,1,20\n";
+    let scratch = Scratch::repository()
+        .with("repo/benchforge.toml", config)
+        .with("repo/table", table)
+        .history(5, "if [ $n = 3 ]; then sed -i s/,20/,30/ table; fi");
+    let ran = scratch
+        .run("benchforge bisect --good c1 --format json -o out")
+        .exits(0);
+    assert_eq!(ran.column("subject"), json!(["c3"]));
+    assert!(
+        ran.rows()[0]["case"]
+            .as_str()
+            .unwrap()
+            .starts_with("gemm: ")
+    );
+    scratch
+        .run("grep -rl other out/trials --include=*.jsonl")
+        .prints_only("");
 }

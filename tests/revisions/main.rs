@@ -90,7 +90,7 @@ impl Scratch {
     fn with_cases(self, cases: &str) -> Self {
         self.write("b.py", include_str!("../data/run/google_benchmark.py"));
         let script = format!(
-            "echo \"$@\" >> \"$LOGS/runs\"\nexec {} \"$LOGS/b.py\" 1.9 $(cat product) \"$@\"\n",
+            "echo \"$@\" >> \"$LOGS/runs\"\nexec {} -IS \"$LOGS/b.py\" 1.9 $(cat product) \"$@\"\n",
             *PYTHON
         );
         let config = CONFIG.replace(

@@ -75,15 +75,17 @@ impl<'a> Workshop<'a> {
     /// Compares the bad revision with the good one, as `run` would.
     pub fn compare_ends(&mut self) -> Result<Results> {
         let folder = self.folder.join(ENDS);
-        if let Some(results) = self.finished(&folder) {
-            return Ok(results);
+        let results = match self.finished(&folder) {
+            Some(results) => results,
+            None => {
+                let checkouts = self.build(&[0, self.commits.len() - 1], &[])?;
+                self.run(folder, &checkouts, None)?
+            }
+        };
+        for (planned, found) in &results.found {
+            (self.planned).extend(found.iter().map(|case| (case.clone(), planned.clone())));
         }
-        let checkouts = self.build(&[0, self.commits.len() - 1], &[])?;
-        self.run(folder, &checkouts, None)
-    }
-
-    pub fn learn_cases(&mut self, ends: &Results) {
-        let _ = ends;
+        Ok(results)
     }
 
     fn finished(&self, folder: &Path) -> Option<Results> {

@@ -110,7 +110,6 @@ fn bisect(session: &Session, commits: &[Commit], workshop: &mut Workshop) -> Res
         );
         output::note(format_args!("{cases} got slower; searching {range}"));
     }
-    workshop.learn_cases(&results);
     let findings = search(commits.len() - 1, &suspects, workshop)?;
 
     let (exit, headline) = match comparison.conclusion() {

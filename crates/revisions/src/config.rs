@@ -62,7 +62,7 @@ pub enum Value {
 #[non_exhaustive]
 pub enum Error {
     /// It cannot be read.
-    #[error("cannot read {}", path.display())]
+    #[error("cannot read {}: {source}", path.display())]
     Io {
         /// The file.
         path: PathBuf,

@@ -13,7 +13,7 @@ pub enum Error {
     #[error(transparent)]
     Exec(#[from] benchforge_exec::Error),
     /// A file or folder could not be used.
-    #[error("cannot use {}", path.display())]
+    #[error("cannot use {}: {source}", path.display())]
     Io {
         /// The file or folder.
         path: PathBuf,

@@ -3,7 +3,7 @@
 use benchforge_compare::statistics::{Estimate, mann_whitney};
 use benchforge_compare::worsening;
 
-use super::Suspect;
+use super::lab::Suspect;
 
 /// A slowdown just beyond the threshold must not be lost because a part of it reads just below.
 const MAIN_SHARE: f64 = 0.75;

@@ -2,8 +2,8 @@
 
 use benchforge_compare::statistics::Estimate;
 
-use super::Suspect;
 use super::evidence::bar;
+use super::lab::Suspect;
 
 /// Where a suspect's slowdown, or a part of it, came in.
 #[derive(Clone, Debug, PartialEq)]

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use benchforge_compare::statistics::Estimate;
 
 use super::evidence::{Evidence, Purpose, Shows, bar, weigh};
-use super::finding::{Cleared, one_for_each_case, spread, unexplained};
-use super::{Answer, Finding, Kind, Lab, Suspect, Trial};
+use super::finding::{Cleared, Finding, Kind, one_for_each_case, spread, unexplained};
+use super::lab::{Answer, Lab, Suspect, Trial};
 
 /// With more unusable commits than this in a stretch, they are likely to be neighbours.
 const FEW_UNUSABLE: usize = 2;
