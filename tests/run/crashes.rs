@@ -109,7 +109,7 @@ fn only_the_same_run_may_resume() {
     for (change, message) in [
         ("true", "commands changed"),
         ("--rounds 6", "rounds"),
-        ("--metric y=.", "settings"),
+        ("--metric y:lower=.", "settings"),
         ("--seed 2", "--seed 1"),
     ] {
         scratch
