@@ -1,5 +1,6 @@
 //! The RUN FLAGS, defined once.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -47,12 +48,23 @@ pub struct RunFlags {
     /// Run one job at a time on each of these GPUs, such as 0,1,2,3
     #[arg(long, value_name = "LIST", value_delimiter = ',', action = clap::ArgAction::Set)]
     pub gpus: Vec<String>,
+    /// Pin each job to these cores, such as 2 or 4-7,12
+    #[arg(long, value_name = "CORES", value_delimiter = ',', action = clap::ArgAction::Set, value_parser = cores)]
+    pub pin: Vec<RangeInclusive<u16>>,
     /// Run only part I of N, counted from 1, into the shared folder --out
     #[arg(long, value_name = "I/N", requires = "out")]
     pub shard: Option<Shard>,
     /// The flags for a cluster.
     #[command(flatten)]
     pub slurm: SlurmFlags,
+}
+
+fn cores(text: &str) -> Result<RangeInclusive<u16>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.trim().parse(), last.trim().parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("expected cores such as 2 or 4-7,12"),
+    }
 }
 
 /// Reads a positive number of seconds.

@@ -144,6 +144,13 @@ impl RunFlags {
         };
         options.gpus = Gpu::select(&self.gpus, variable)
             .map_err(|error| UsageError(format!("--gpus: {error}")))?;
+        options.cores = self
+            .pin
+            .iter()
+            .cloned()
+            .flatten()
+            .map(usize::from)
+            .collect();
         options.shard = self.shard;
         options.exceptions = self.exceptions.exceptions();
         options.gaps.clone_from(&defaults.gaps);

@@ -29,6 +29,8 @@ pub struct Command {
     /// Whether to note the [files](crate::Outcome::files) that it opens. Each open then takes some
     /// tens of microseconds longer.
     pub trace: bool,
+    /// The cores to which it is pinned, by Linux's numbers. With none, it may use all of ours.
+    pub cores: Vec<usize>,
 }
 
 /// A program's standard input.

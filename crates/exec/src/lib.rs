@@ -3,6 +3,7 @@
 mod cancel;
 mod capture;
 mod command;
+mod cores;
 mod group;
 mod outcome;
 mod runner;

@@ -12,6 +12,7 @@ use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, waitid};
 
 use crate::capture::{CHUNK, Capture};
+use crate::cores::Pinned;
 use crate::group::Group;
 use crate::scheduling::{Lag, Scheduling};
 use crate::trace::Trace;
@@ -91,12 +92,15 @@ impl Runner {
         let mut streams = [Capture::default(), Capture::default()];
         // This holds the pipes' writing ends to the last, so that their closing never wakes us.
         let mut process = prepare(command, &group, &mut streams)?;
+        let pinned = (!command.cores.is_empty()).then(|| Pinned::to(&command.cores));
+        let pinned = (pinned.transpose()).map_err(|cause| cannot_start(&process, cause))?;
         let lag = Lag::start();
         let start = Instant::now();
         let started = match command.trace && !self.must_not_trace {
             true => Trace::spawn(&mut process),
             false => process.spawn().map(|child| (child, None)),
         };
+        drop(pinned);
         let (child, trace) = match started {
             Ok(started) => started,
             // After `fork`, but not in `posix_spawn`, glibc gives a script without `#!` to `sh`.

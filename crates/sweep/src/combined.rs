@@ -6,7 +6,7 @@ use std::io;
 use benchforge_exec::{self as exec, Command};
 use benchforge_results::{Description, Failure, Measurement, Outcome, UsedFile, Variant};
 
-use crate::harness::{Harness, Job, Reading, Sampling};
+use crate::harness::{Harness, Job, Reading, Sampling, Step};
 
 type Vet<'a> = dyn Fn(&UsedFile) -> Result<(), String> + Sync + 'a;
 
@@ -120,6 +120,10 @@ impl Harness for Combined<'_> {
 
     fn command(&self, job: &Job) -> io::Result<Command> {
         self.delegate(job, |harness, job| harness.command(job))
+    }
+
+    fn step(&self, step: Step, job: &Job) -> Option<Command> {
+        self.delegate(job, |harness, job| harness.step(step, job))
     }
 
     fn read(&self, job: &Job, process: &exec::Outcome) -> Vec<Option<Reading>> {

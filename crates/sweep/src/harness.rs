@@ -36,6 +36,13 @@ pub trait Harness: Sync {
     /// The process for a job. The engine adds the timeout and the GPU's variables.
     fn command(&self, job: &Job) -> io::Result<Command>;
 
+    /// The process of an untimed step around a job, if it has that step.
+    ///
+    /// It runs where the job does, with the same timeout and GPU. If it fails, the job's cases do.
+    fn step(&self, _step: Step, _job: &Job) -> Option<Command> {
+        None
+    }
+
     /// One entry for each of the job's cases, however the process ended.
     ///
     /// `None` means that the output does not say. The engine then runs those cases in smaller
@@ -85,6 +92,28 @@ pub trait Harness: Sync {
     /// without retries. It must not say so twice for one case and variant.
     fn will_avoid(&self, _case: usize, _variant: usize, _failure: &Failure) -> bool {
         false
+    }
+}
+
+/// Untimed work around jobs. The files that it writes may change during a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// Before a case's first job, and again after a resume. Variants with one command share it.
+    Setup,
+    /// Before every job.
+    Prepare,
+    /// After a case's last job, unless its setup failed or the sweep was cut short.
+    /// Variants with one command share it.
+    Cleanup,
+}
+
+impl std::fmt::Display for Step {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Setup => "setup",
+            Self::Prepare => "prepare",
+            Self::Cleanup => "cleanup",
+        })
     }
 }
 

@@ -98,6 +98,7 @@ pub(crate) fn header<'a>(
     if is_kept {
         case_names.for_each(|name| include(name.as_bytes()));
         harness.define(&mut include);
+        (options.cores.iter()).for_each(|&core| include(&(core as u64).to_le_bytes()));
     }
     let header = Header {
         machine: if is_kept {

@@ -12,8 +12,9 @@ use benchforge_results::{Outcome, Secrets};
 use crate::case::Case;
 use crate::ledger::lock;
 use crate::shared::Shared;
-use crate::watch::Traced;
-use crate::{Error, Event, Gpu, Harness, Job, Options, Reading};
+use crate::steps::{Cleanup, Steps};
+use crate::watch::{Held, Traced};
+use crate::{Error, Event, Gpu, Harness, Job, Options, Reading, Step};
 
 /// A scratch folder that cannot take this much more is full.
 const ROOM: usize = 16 << 10;
@@ -26,6 +27,18 @@ pub(crate) fn command(
     gpu: Option<&Gpu>,
 ) -> Result<Command, Error> {
     let mut command = harness.command(job).map_err(Error::Job)?;
+    command.cores.clone_from(&options.cores);
+    Ok(placed(command, harness, job, options, gpu))
+}
+
+/// Adds what a job and its untimed steps have in common.
+pub(crate) fn placed(
+    mut command: Command,
+    harness: &dyn Harness,
+    job: &Job,
+    options: &Options,
+    gpu: Option<&Gpu>,
+) -> Command {
     command.timeout = options.timeout;
     if command.folder.is_none() {
         (command.folder).clone_from(&harness.variants()[job.variant].folder);
@@ -33,7 +46,7 @@ pub(crate) fn command(
     if let Some(gpu) = gpu {
         gpu.show_to(&mut command);
     }
-    Ok(command)
+    command
 }
 
 /// Starts the jobs of one worker.
@@ -41,9 +54,12 @@ pub(crate) struct Launcher<'a> {
     pub shared: &'a Shared<'a>,
     pub gpu: Option<&'a Gpu>,
     pub runner: Runner,
+    pub steps: Steps,
+    pub held: Held,
 }
 
-/// A job that has run.
+/// A job that has run, or a step that failed in its place.
+#[derive(Clone)]
 pub(crate) struct Ran {
     command: Command,
     pub process: exec::Outcome,
@@ -66,8 +82,12 @@ impl<'a> Launcher<'a> {
         }
         let job = &self.job(batch, cases, variant, round);
         let mut own = cases.iter().map(|&case| Case::find(batch, case));
+        let is_first = !own.clone().all(|it| it.is_traced(variant));
+        if let Some(failed) = self.run_steps(job, is_first)? {
+            return Ok(Some(failed).filter(|it| it.process.status != Status::Cancelled));
+        }
         let mut command = command(shared.harness, job, shared.options, self.gpu)?;
-        command.trace = shared.watch.is_some() && !own.clone().all(|it| it.is_traced(variant));
+        command.trace = shared.watch.is_some() && is_first;
         (shared.observe)(Event::Starting {
             job,
             command: &command,
@@ -97,7 +117,72 @@ impl<'a> Launcher<'a> {
             })?;
         }
         shared.check_files(false)?;
+        self.held.check()?;
         Ok(Some(ran))
+    }
+
+    /// Runs the steps that are due before a job, up to one that fails, which it returns.
+    fn run_steps(&mut self, job: &Job, is_first: bool) -> Result<Option<Ran>, Error> {
+        let (shared, gpu) = (self.shared, self.gpu);
+        let place = |command| placed(command, shared.harness, job, shared.options, gpu);
+        for step in [Step::Setup, Step::Prepare] {
+            let Some(command) = self.steps.due(step, shared.harness, job, place) else {
+                continue;
+            };
+            let is_first = is_first || step == Step::Setup;
+            if let Some(failed) = self.run_step(step, &command, job.variant, is_first)? {
+                return Ok(Some(failed.of(job.cases)));
+            }
+            match step {
+                Step::Prepare => self.held.renew(),
+                _ => self.held.check()?,
+            }
+            self.steps.done(step, command);
+        }
+        Ok(None)
+    }
+
+    /// Ends a batch, and returns each cleanup that failed, with the cases and variant that it fails.
+    pub(crate) fn clean_up(&mut self) -> Result<Vec<(Vec<usize>, usize, Ran)>, Error> {
+        self.held = Held::default();
+        let mut failures = Vec::new();
+        for Cleanup { command, owners } in self.steps.end() {
+            if let Some(failed) = self.run_step(Step::Cleanup, &command, owners[0].1, true)? {
+                failures.extend(owners.into_iter().map(|(cases, variant)| {
+                    let failed = failed.clone().of(&cases);
+                    (cases, variant, failed)
+                }));
+            }
+        }
+        Ok(failures)
+    }
+
+    /// Returns the step, with one reading, unless it succeeded.
+    fn run_step(
+        &mut self,
+        step: Step,
+        command: &Command,
+        variant: usize,
+        is_first: bool,
+    ) -> Result<Option<Ran>, Error> {
+        tracing::debug!("{step}: {}", redact(command, &command.to_string()));
+        let Shared { watch, ledger, .. } = self.shared;
+        let running = watch.as_ref().map(|it| lock(it).begin_step(is_first));
+        let running = running.transpose()?;
+        let process = self.runner.run(command);
+        if let Some((watch, running)) = watch.as_ref().zip(running) {
+            let news = lock(watch).end_step(running, variant);
+            lock(ledger).add_used(news);
+        }
+        let process = process?;
+        Ok((!process.status.is_success()).then(|| {
+            let message = format!("the {step} step {}", crate::explain_failure(&process));
+            Ran {
+                readings: vec![Some(Outcome::failed(redact(command, &message)).into())],
+                command: command.clone(),
+                process,
+            }
+        }))
     }
 
     /// Runs the one case of `batch` without a word to anybody. `None` if the sweep is cancelled.
@@ -109,6 +194,11 @@ impl<'a> Launcher<'a> {
     ) -> Result<Option<Outcome>, Error> {
         let cases = [batch[0].index];
         let job = &self.job(batch, &cases, variant, round);
+        if let Some(mut failed) = self.run_steps(job, true)? {
+            let reading = failed.readings.pop().flatten();
+            let is_cancelled = failed.process.status == Status::Cancelled;
+            return Ok(reading.filter(|_| !is_cancelled).map(|it| it.outcome));
+        }
         let mut command = command(self.shared.harness, job, self.shared.options, self.gpu)?;
         (command.stdout, command.stderr) = Default::default();
         let process = self.runner.run(&command)?;
@@ -133,7 +223,7 @@ impl<'a> Launcher<'a> {
         job
     }
 
-    fn note_files(&self, job: &Traced) -> Result<(), Error> {
+    fn note_files(&mut self, job: &Traced) -> Result<(), Error> {
         let shared = self.shared;
         if job.files.is_none() && !shared.has_warned_of_tracing.swap(true, Ordering::Relaxed) {
             shared.warn(
@@ -145,6 +235,10 @@ impl<'a> Launcher<'a> {
             let news = lock(watch).note(job)?;
             (news.iter().try_for_each(|file| shared.harness.vet(file))).map_err(Error::Refused)?;
             lock(&shared.ledger).add_used(news);
+            if let Some(files) = job.files.filter(|_| self.steps.has_run()) {
+                let watch = lock(watch);
+                self.held.note(files, |path| watch.rests_on(path));
+            }
         }
         Ok(())
     }
@@ -203,6 +297,12 @@ fn is_failure(reading: &Option<Reading>) -> bool {
 }
 
 impl Ran {
+    /// A failed step as the reading of each of these cases.
+    fn of(mut self, cases: &[usize]) -> Self {
+        self.readings = vec![self.readings.pop().flatten(); cases.len()];
+        self
+    }
+
     pub(crate) fn has_failure(&self) -> bool {
         let mut found = self.readings.iter().flatten().flat_map(|it| &it.found);
         self.readings.iter().any(is_failure)

@@ -17,6 +17,7 @@ mod progress;
 mod remainder;
 mod shared;
 pub mod slurm;
+mod steps;
 mod sweep;
 mod turn;
 mod watch;
@@ -28,7 +29,7 @@ pub use combined::{Combined, Part};
 pub use event::Event;
 pub use gather::run_or_gather;
 pub use gpus::Gpu;
-pub use harness::{Found, Harness, Job, Reading, Sampling, explain_failure};
+pub use harness::{Found, Harness, Job, Reading, Sampling, Step, explain_failure};
 pub use identity::{variant, variant_in};
 pub use options::Options;
 pub use progress::Progress;
@@ -58,6 +59,13 @@ pub enum Error {
     /// A program, library, module or input changed while it was being measured.
     #[error("{} changed during the run, so its measurements are not all of the same code", .0.display())]
     Changed(PathBuf),
+    /// A file that a case uses was replaced after its setup.
+    #[error(
+        "{} changed while a case that uses it was being measured; commands take turns and GPUs \
+         work at once, so each setup needs files of its own",
+        .0.display()
+    )]
+    Overwritten(PathBuf),
     /// A resumed run uses another file in place of one that it began with.
     #[error("the run began with {}, but now uses {}", earlier.display(), now.display())]
     Replaced {

@@ -33,6 +33,8 @@ pub struct Options {
     pub keep_going: bool,
     /// The GPUs to spread cases over. With none, jobs run one at a time and see what we see.
     pub gpus: Vec<Gpu>,
+    /// The cores to which jobs are pinned, if any. Their untimed steps are not.
+    pub cores: Vec<usize>,
     /// The part of the sweep to run, if not all.
     pub shard: Option<Shard>,
     /// Ends the sweep early. What was measured until then is kept.
@@ -58,6 +60,7 @@ impl Default for Options {
             retries: 0,
             keep_going: true,
             gpus: Vec::new(),
+            cores: Vec::new(),
             shard: None,
             cancel: None,
             invocation: Vec::new(),

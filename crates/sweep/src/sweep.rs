@@ -15,9 +15,10 @@ use crate::ledger::Ledger;
 use crate::progress::Forecast;
 use crate::remainder::{self, Remainder};
 use crate::shared::Shared;
+use crate::steps::Steps;
 use crate::watch::Watch;
 use crate::worker::Worker;
-use crate::{Error, Event, Harness, Job, Options, identity, launch, plan};
+use crate::{Error, Event, Harness, Job, Options, Step, identity, launch, plan};
 
 /// Runs the sweep, and returns all its results in the harness's order, earlier ones included.
 ///
@@ -115,7 +116,7 @@ pub fn run(
     Ok(results)
 }
 
-/// Shows `visit` the jobs of the first round, and starts none.
+/// Shows `visit` the jobs of the first round with their untimed steps, and starts none.
 pub fn dry_run(
     harness: &dyn Harness,
     options: &Options,
@@ -138,6 +139,7 @@ pub fn dry_run(
             .map(|seat| &options.gpus[seat]);
         let begin = |&index: &usize| Case::new(index, Default::default(), harness, &rule);
         let batch: Vec<_> = cases[batch].iter().map(begin).collect();
+        let mut steps = Steps::default();
         for variant in 0..harness.variants().len() {
             for group in plan::alike(&batch, variant, rule.first_round) {
                 let mut rest = group.as_slice();
@@ -147,9 +149,21 @@ pub fn dry_run(
                     let mut job = Job::new(cases, variant, rule.first_round);
                     job.device = gpu.map(|gpu| &*gpu.name);
                     job.sampling = Case::find(&batch, cases[0]).sampling;
+                    let place = |command| launch::placed(command, harness, &job, options, gpu);
+                    for step in [Step::Setup, Step::Prepare] {
+                        if let Some(command) = steps.due(step, harness, &job, place) {
+                            visit(&job, &command);
+                            steps.done(step, command);
+                        }
+                    }
                     visit(&job, &launch::command(harness, &job, options, gpu)?);
                 }
             }
+        }
+        for cleanup in steps.end() {
+            let (cases, variant) = &cleanup.owners[0];
+            let job = Job::new(cases, *variant, rule.first_round);
+            visit(&job, &cleanup.command);
         }
     }
     Ok(())

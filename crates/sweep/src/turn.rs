@@ -91,6 +91,11 @@ impl Turn<'_, '_> {
         Ok(())
     }
 
+    /// Records a step that failed after the last job of these cases.
+    pub(crate) fn fail(mut self, cases: &[usize], mut step: Ran) -> Result<(), Error> {
+        self.record(cases, &mut step, false).map(drop)
+    }
+
     fn record(
         &mut self,
         cases: &[usize],

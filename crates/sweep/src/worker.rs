@@ -47,6 +47,8 @@ impl<'a> Worker<'a> {
                 shared,
                 gpu: shared.options.gpus.get(seat),
                 runner,
+                steps: Default::default(),
+                held: Default::default(),
             },
             cases: Vec::new(),
             report: Report::default(),
@@ -64,12 +66,13 @@ impl<'a> Worker<'a> {
                 Order::Measure(task) => task,
                 Order::Recheck(cases) => {
                     let works = self.can_run(cases[cases.len() - 1])?;
+                    self.launcher.clean_up()?;
                     dispatcher.finish_recheck(self.seat, cases, works);
                     continue;
                 }
             };
             self.take(&task);
-            let ran = self.run_rounds();
+            let ran = self.run_rounds().and_then(|()| self.clean_up());
             self.give_back();
             ran?;
             if self.shared.is_cancelled() {
@@ -168,6 +171,23 @@ impl<'a> Worker<'a> {
             if (self.report.any_failure && !options.keep_going) || dispatcher.is_stopped() {
                 break;
             }
+        }
+        Ok(())
+    }
+
+    fn clean_up(&mut self) -> Result<(), Error> {
+        for (cases, variant, failed) in self.launcher.clean_up()? {
+            let last = Case::find(&self.cases, cases[0]).measurements.iter();
+            let last = last.filter(|it| it.variant == variant).map(|it| it.round);
+            let turn = Turn {
+                round: last.max().unwrap_or(0) + 1,
+                shared: self.shared,
+                launcher: &mut self.launcher,
+                batch: &mut self.cases,
+                report: &mut self.report,
+                variant,
+            };
+            turn.fail(&cases, failed)?;
         }
         Ok(())
     }

@@ -1,7 +1,9 @@
 //! Knowing which code and inputs each side uses, and that they stay as they are.
 
 mod digest;
+mod held;
 mod inputs;
+mod made;
 mod sides;
 
 use std::collections::{BTreeMap, HashSet};
@@ -14,10 +16,12 @@ use benchforge_results::{UsedFile, Variant};
 use indexmap::IndexMap;
 
 pub(crate) use digest::hex;
+pub(crate) use held::Held;
 
 use crate::Error;
 use digest::Digests;
 use inputs::{Named, is_cached, is_system};
+use made::{Made, Running};
 use sides::{Code, Side};
 
 /// With very many files and very quick jobs, checks are spaced to take a twentieth of the time.
@@ -46,6 +50,7 @@ pub(crate) struct Watch {
     files: IndexMap<PathBuf, Watched>,
     /// The canonical paths of what jobs have written.
     outputs: HashSet<PathBuf>,
+    made: Made,
     started: SystemTime,
     next_check: Instant,
     /// Whether the sides must be set against each other again.
@@ -71,6 +76,7 @@ impl Watch {
             digests: Digests::default(),
             files: IndexMap::new(),
             outputs: HashSet::new(),
+            made: Made::default(),
             started: SystemTime::now(),
             next_check: Instant::now(),
             has_new_code: false,
@@ -92,6 +98,7 @@ impl Watch {
     pub(crate) fn inherit(&mut self, used: &[UsedFile], is_same_machine: bool) -> Option<PathBuf> {
         for output in used.iter().filter(|file| file.digest.is_none()) {
             self.outputs.insert(real(output.path.as_ref()));
+            self.made.paths.insert((&output.path).into());
         }
         for file in used {
             let (path, Some(digest)) = (Path::new(&file.path), &file.digest) else {
@@ -183,6 +190,9 @@ impl Watch {
         is_code: bool,
         is_named: bool,
     ) -> Result<Option<UsedFile>, Error> {
+        if !self.files.contains_key(path) && self.made.claims(path) {
+            return Ok(None);
+        }
         // What cannot be read was only tried.
         let Ok(digest) = self.digests.of(path).map(String::from) else {
             return Ok(None);
@@ -228,13 +238,41 @@ impl Watch {
         found.map(|(known, _)| known.as_path())
     }
 
+    /// Suspends the checks for an untimed step. One that is only repeated may change no further file.
+    pub(crate) fn begin_step(&mut self, is_first: bool) -> Result<Running, Error> {
+        self.check(is_first)?;
+        Ok(self.made.begin(is_first))
+    }
+
+    /// Stops watching what a step changed or removed, and returns that as news to the journal.
+    pub(crate) fn end_step(&mut self, step: Running, variant: usize) -> Vec<UsedFile> {
+        if !self.made.end(step) {
+            return Vec::new();
+        }
+        let changed = (self.files).extract_if(.., |path, file| {
+            self.digests.of(path).ok() != Some(&file.digest)
+        });
+        let mut news = Vec::new();
+        for (path, _) in changed {
+            news.extend(record(variant, &path, None, false));
+            self.made.paths.insert(path);
+        }
+        news
+    }
+
+    /// Whether measurements rest on a file that a job has read.
+    pub(crate) fn rests_on(&self, path: &Path) -> bool {
+        let path = self.short(path);
+        self.files.contains_key(path) || self.made.paths.contains(path)
+    }
+
     /// Fails if a file has changed. Unless this is the last check, it may be left for later.
     pub(crate) fn check(&mut self, is_last: bool) -> Result<(), Error> {
         if std::mem::take(&mut self.has_new_code) && self.variants.len() > 1 {
             self.check_sides()?;
         }
         let start = Instant::now();
-        if start < self.next_check && !is_last {
+        if (start < self.next_check && !is_last) || self.made.running > 0 {
             return Ok(());
         }
         for (path, file) in &self.files {
