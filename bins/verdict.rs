@@ -69,6 +69,9 @@ pub struct ExceptionFlags {
     /// Let the candidate lack the cases that match, as they were removed on purpose; may be repeated
     #[arg(long, value_name = "REGEX", value_parser = parse_case_pattern)]
     pub allow_missing: Vec<String>,
+    /// Take an error whose message matches for "does not apply", and so for a skip; may be repeated
+    #[arg(long, value_name = "REGEX", value_parser = parse_case_pattern)]
+    pub allow_error: Vec<String>,
 }
 
 impl ExceptionFlags {
@@ -77,6 +80,7 @@ impl ExceptionFlags {
         Exceptions {
             thresholds: self.case_threshold.clone(),
             allow_missing: self.allow_missing.clone(),
+            allow_error: self.allow_error.clone(),
         }
     }
 }

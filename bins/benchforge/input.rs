@@ -54,6 +54,10 @@ impl Input {
         };
         let mut options = options(&mut results, threshold, &self.metric)?;
         options.rules = CaseRules::new(&self.exceptions.exceptions())?;
+        if !self.exceptions.allow_error.is_empty() {
+            let measurements = results.cases.values_mut().flatten();
+            measurements.for_each(|it| options.rules.excuse(&mut it.outcome));
+        }
         Ok((ManuallyDrop::new(results), options, sources))
     }
 }

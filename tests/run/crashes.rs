@@ -122,6 +122,6 @@ fn only_the_same_run_may_resume() {
     scratch
         .run(&format!("{RUN} --resume"))
         .exits(1)
-        .says("the program job.sh changed");
+        .says("job.sh changed");
     assert_eq!(scratch.read("out/journal.jsonl"), journal);
 }

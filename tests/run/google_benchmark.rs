@@ -95,3 +95,18 @@ fn a_commands_own_minimum_time_may_be_a_variable() {
     ));
     assert!(!ran.exits(0).prints("^a$").stdout.contains("_min_time"));
 }
+
+#[test]
+fn an_error_fails_with_its_message_unless_it_is_allowed() {
+    let run = format!("{RUN} --rounds 1 'python3 b.py 1.9 a=1 b=error'");
+    scratch().run(&run).exits(1).prints("a wrong result");
+    scratch()
+        .run(&format!("{run} --allow-error wrong"))
+        .exits(0);
+}
+
+#[test]
+fn a_crash_that_no_case_repeats_alone_is_still_a_failure() {
+    let ran = scratch().run(&format!("{RUN} --rounds 1 'python3 b.py 1.9 a=1 b=flaky'"));
+    ran.exits(1).prints("none of them fails alone");
+}

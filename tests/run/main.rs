@@ -2,7 +2,9 @@
 
 mod commands;
 mod crashes;
+mod false_passes;
 mod google_benchmark;
+mod right_code;
 mod stored;
 #[path = "../support/mod.rs"]
 mod support;

@@ -34,6 +34,19 @@ int main(int argc, char** argv) {
     Take(state, 1);
   })->Iterations(2);
   Add("missing_isa", [](benchmark::State& state) { state.SkipWithError("no such ISA"); });
+  // The library crashes where all that is chosen of such a family skips.
+  Add("fitted", [](benchmark::State& state) {
+    if (state.range(0) == 2) return state.SkipWithError("size unsupported");
+    Take(state, 1);
+    state.SetComplexityN(state.range(0));
+  })->Arg(1)->Arg(2)->Iterations(2)->Complexity();
+  // Before 1.9, its time is divided by its threads.
+  Add("threaded", steady)->Iterations(2)->Threads(4);
+  // Its first call is as slow as a compiler, and it gets slower in its others.
+  Add("lazy", [](benchmark::State& state) {
+    static int calls = 0;
+    for (auto _ : state) state.SetIterationTime(calls++ == 0 ? 9 : kChanged ? 3e-4 : 1e-4);
+  });
   // The library's own minimum of 0.5 s would need 500 iterations of this.
   Add("excluded", [](benchmark::State& state) {
     Take(state, 0.001);

@@ -1,6 +1,6 @@
-//! The cases that have a threshold of their own, or may be missing.
+//! The cases that have a threshold of their own, may be missing, or may report an error.
 
-use benchforge_results::Exceptions;
+use benchforge_results::{Exceptions, Outcome};
 use regex::Regex;
 
 /// [`Exceptions`], ready to be tried on names.
@@ -8,6 +8,7 @@ use regex::Regex;
 pub struct CaseRules {
     thresholds: Vec<(Regex, f64)>,
     allow_missing: Vec<Regex>,
+    allow_error: Vec<Regex>,
 }
 
 /// A pattern of cases that is no regular expression.
@@ -26,6 +27,7 @@ impl CaseRules {
                 .collect::<Result<_, _>>()?,
             allow_missing: (exceptions.allow_missing.iter().map(compile))
                 .collect::<Result<_, _>>()?,
+            allow_error: (exceptions.allow_error.iter().map(compile)).collect::<Result<_, _>>()?,
         })
     }
 
@@ -33,6 +35,15 @@ impl CaseRules {
     pub fn threshold(&self, case: &str) -> Option<f64> {
         let mut thresholds = self.thresholds.iter();
         Some(thresholds.find(|(pattern, _)| pattern.is_match(case))?.1)
+    }
+
+    /// Turns a failure into a skip if its message is one that is allowed.
+    pub fn excuse(&self, outcome: &mut Outcome) {
+        if let Outcome::Failed(failure) = outcome
+            && (self.allow_error.iter()).any(|pattern| pattern.is_match(&failure.message))
+        {
+            *outcome = Outcome::Skipped(std::mem::take(&mut failure.message));
+        }
     }
 
     /// Whether a case was removed on purpose.

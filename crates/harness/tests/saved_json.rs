@@ -139,6 +139,30 @@ fn aggregates_from_before_1_5_are_no_cases() {
 }
 
 #[test]
+fn google_benchmark_times_mean_the_same_in_every_version() {
+    let read = |context: &str, run: &str| {
+        let text = format!(
+            r#"{{"context": {{{context}}}, "benchmarks": [{{{run}, "cpu_time": 3, "time_unit": "s"}}]}}"#
+        );
+        digest(&read_bytes(text).unwrap()).concat()
+    };
+    let threaded = r#""name": "f/real_time/threads:4", "threads": 4, "real_time""#;
+    let new = read(r#""library_version": "v1.9.5""#, &format!("{threaded}: 8"));
+    assert_eq!(new, "f/real_time/threads:4: real_time 8");
+    assert_eq!(read("", &format!("{threaded}: 2")), new);
+    assert_eq!(
+        read(r#""library_version": "v1.8.5""#, &format!("{threaded}: 2")),
+        new
+    );
+    let lone = r#""name": "f/8_stddev", "real_time": 2"#;
+    assert_eq!(read("", lone), "f/8: failed, it reports no time");
+    assert_eq!(
+        read("", &format!(r#"{lone}, "run_type": "iteration""#)),
+        "f/8_stddev: cpu_time 3"
+    );
+}
+
+#[test]
 fn hyperfine_2_is_judged_on_its_primary_metric() {
     let results = read_bytes(HYPERFINE_2).unwrap();
     assert_eq!(

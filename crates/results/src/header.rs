@@ -112,9 +112,8 @@ impl Header {
             })
             .or_else(|| differs("the rule for rounds", rounds(self), rounds(other)))
             .or_else(|| {
-                (self.exceptions != other.exceptions).then(|| {
-                    "the thresholds of cases or the cases that may be missing changed".into()
-                })
+                (self.exceptions != other.exceptions)
+                    .then(|| "the thresholds of cases, or what is allowed of them, changed".into())
             })
             .or_else(|| {
                 differs(
@@ -196,11 +195,14 @@ pub struct UsedFile {
 
 /// The cases that the gate treats differently, as regular expressions that search their names.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Exceptions {
     /// Thresholds in place of the run's, as fractions. The first that matches applies.
     pub thresholds: Vec<(String, f64)>,
     /// The cases that were removed on purpose.
     pub allow_missing: Vec<String>,
+    /// The errors that mean that a case does not apply. These search the message.
+    pub allow_error: Vec<String>,
 }
 
 /// The rule that ends the measuring of a case.

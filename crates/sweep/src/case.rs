@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use benchforge_compare::Stopping;
+use benchforge_compare::{CaseRules, Stopping};
 use benchforge_results::{Measurement, Outcome};
 
 use crate::found::FoundCases;
@@ -11,6 +11,7 @@ use crate::{Harness, Sampling};
 /// How cases move from round to round.
 pub(crate) struct Rule {
     pub stopping: Stopping,
+    pub exceptions: CaseRules,
     pub first_round: u32,
 }
 

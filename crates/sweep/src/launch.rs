@@ -251,6 +251,10 @@ impl<'a> Launcher<'a> {
             *alone = Some(Outcome::failed(harness.explain(&process)).into());
         }
         for outcome in readings.iter_mut().flatten().flat_map(Reading::outcomes) {
+            // No pattern excuses a crash or a hang.
+            if matches!(process.status, Status::Exited(_)) && !process.status.is_crash() {
+                self.shared.rule.exceptions.excuse(outcome);
+            }
             let text = match outcome {
                 Outcome::Failed(failure) => &mut failure.message,
                 Outcome::Skipped(reason) => reason,

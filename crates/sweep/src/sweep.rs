@@ -214,7 +214,8 @@ fn rule(harness: &dyn Harness, options: &Options) -> Result<Rule, Error> {
     let (cases, variants) = (harness.case_count(), harness.variants().len());
     let rules = CaseRules::new(&options.exceptions)?;
     Ok(Rule {
-        stopping: Stopping::new(&options.rounds, cases, variants).with_rules(rules),
+        stopping: Stopping::new(&options.rounds, cases, variants).with_rules(rules.clone()),
+        exceptions: rules,
         first_round: u32::from(!options.warm_up),
     })
 }

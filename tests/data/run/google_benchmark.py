@@ -1,4 +1,4 @@
-"""Stands in for a Google Benchmark program: VERSION NAME=NANOSECONDS|skip|crash ... FLAGS."""
+"""Stands in for a Google Benchmark program: VERSION NAME=NANOSECONDS|skip|error|crash|flaky ... FLAGS."""
 
 import json
 import os
@@ -24,10 +24,15 @@ runs = []
 for name, time in cases:
     if time == "crash":
         os.abort()
+    elif time == "flaky" and len(cases) > 1:
+        os.abort()
+    elif time == "error":
+        runs.append({"name": name, "error_message": "a wrong result"})
     elif time == "skip":
         runs.append({"name": name, "error_occurred": True, "error_message": "no ISA"})
     else:
-        real = 50 if name.endswith("/real_time") else float(time)
-        runs.append({"name": name, "real_time": real, "cpu_time": float(time)})
+        cpu = 1 if time == "flaky" else float(time)
+        real = 50 if name.endswith("/real_time") else cpu
+        runs.append({"name": name, "real_time": real, "cpu_time": cpu})
 with open(flags["out"], "w") as out:
     json.dump({"benchmarks": runs}, out)

@@ -3,6 +3,7 @@
 mod amdhsa;
 mod drivers;
 mod engine;
+mod gate;
 mod heap;
 mod mbr;
 mod revisions;
@@ -22,6 +23,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("amdhsa", amdhsa::measure),
     ("drivers", drivers::measure),
     ("engine", engine::measure),
+    ("gate", gate::measure),
     ("mbr", mbr::measure),
     ("revisions", revisions::measure),
     ("rocsparse", rocsparse::measure),
@@ -55,7 +57,11 @@ pub fn run(args: &Args) -> Result<()> {
             material: &args.material,
             scratch: tempfile::tempdir()?,
         };
-        println!("\n### {name}\n\n{}", timing::TABLE_HEAD);
+        println!("\n### {name}\n");
+        // The gate's rows are rates, under headings of their own.
+        if *name != "gate" {
+            println!("{}", timing::TABLE_HEAD);
+        }
         measure(&bench)?;
     }
     Ok(())

@@ -78,6 +78,9 @@ fn two_releases(suite: &Suite) -> Result<String> {
         ("crashes/iterations:2/manual_time", "failed"),
         ("f<a*>(b)[1]{2}|$^\\/iterations:2/manual_time", "unchanged"),
         ("f32_rdsum/avx2/iterations:2/manual_time", "unchanged"),
+        ("fitted/1/iterations:2/manual_time", "unchanged"),
+        ("lazy/manual_time", "regressed"),
+        ("threaded/iterations:2/manual_time/threads:4", "unchanged"),
         ("repeated/iterations:2/repeats:3/manual_time", "unchanged"),
         ("twin/iterations:2/manual_time", "unchanged"),
         ("twin/iterations:2/manual_time #2", "regressed"),
@@ -89,7 +92,10 @@ fn two_releases(suite: &Suite) -> Result<String> {
         .values()
         .flatten()
         .filter(|one| matches!(one.outcome, Outcome::Skipped(_)));
-    ensure!(skips.count() == 2, "the missing ISA is not one skip a side");
+    ensure!(
+        skips.count() == 4,
+        "what is unsupported is not one skip a side"
+    );
     // The cases before the crash are kept, and the crash is tried once more, alone.
     let logs = std::fs::read_dir(folder.path().join("out/logs"))?.count();
     ensure!(logs == 2, "finding the crash took {logs} failed jobs");
@@ -108,6 +114,19 @@ fn two_releases(suite: &Suite) -> Result<String> {
         table.contains("1 unchanged"),
         "the manual's example prints {table}"
     );
+
+    // Each shard has one of the family, so the one that skips is alone in its process.
+    for shard in ["1/2", "2/2"] {
+        let mut run = suite.binaries.command("benchforge");
+        run.args([
+            "run",
+            "--harness=google-benchmark",
+            "--filter=fitted",
+            "-o=fitted",
+        ]);
+        run.args(["--shard", shard, "old/bench", "new/bench"]);
+        stdout(run.current_dir(&folder), 0)?;
+    }
 
     // This case aborts unless the short minimum time took effect.
     let mut run = suite.binaries.command("benchforge");

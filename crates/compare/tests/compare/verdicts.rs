@@ -65,7 +65,7 @@ fn noise_is_no_pass_unless_its_whole_interval_is_no_worse() {
     let against = |factor: f64| judge(&times(&[&noisy, &noisy.map(|value| value * factor)]));
     assert_eq!(against(1.0), (vec![Inconclusive], Conclusion::Unconfirmed));
     assert_eq!(against(0.9), (vec![Inconclusive], Conclusion::Unconfirmed));
-    assert_eq!(against(0.55), (vec![Inconclusive], Pass));
+    assert_eq!(against(0.5), (vec![Improved], Pass));
 }
 
 #[test]

@@ -2,39 +2,42 @@
 
 /// A POSIX extended expression in which names share their prefixes: the program tries it on every
 /// name that it has, and a flat list of alternatives would take it longer than the measuring.
-pub(super) fn exactly(mut names: Vec<&str>) -> String {
+/// Given `all` names, sorted and distinct, it stops wherever a prefix leaves only chosen ones.
+pub(super) fn exactly(mut names: Vec<&str>, all: Option<&[String]>) -> String {
     names.sort_unstable();
     names.dedup();
     let mut filter = String::from("^");
-    write_tree(&names, &mut filter);
+    write_tree(&names, all, 0, &mut filter);
     filter
 }
 
-fn write_tree(names: &[&str], filter: &mut String) {
+/// The first `done` bytes of `names`, and of all that is left of `all`, are in the filter.
+fn write_tree(names: &[&str], mut all: Option<&[String]>, mut done: usize, filter: &mut String) {
     let (first, last) = (names[0], names[names.len() - 1]);
-    let shared: usize = first
-        .chars()
-        .zip(last.chars())
-        .take_while(|(a, b)| a == b)
-        .map(|(a, _)| a.len_utf8())
-        .sum();
-    for letter in first[..shared].chars() {
+    let next = |name: &str, done: usize| name[done..].chars().next();
+    while all.is_none_or(|all| all.len() > names.len()) {
+        let Some(letter) = next(first, done).filter(|&it| Some(it) == next(last, done)) else {
+            if names.len() == 1 {
+                return filter.push('$');
+            }
+            for (index, branch) in names
+                .chunk_by(|a, b| next(a, done) == next(b, done))
+                .enumerate()
+            {
+                filter.push(if index == 0 { '(' } else { '|' });
+                write_tree(branch, all, done, filter);
+            }
+            return filter.push(')');
+        };
         // Escaping any other letter is undefined, and some libraries refuse it.
         filter.extend(r".[\()*+?{|^$".contains(letter).then_some('\\'));
         filter.push(letter);
+        all = all.map(|all| {
+            let start = all.partition_point(|name| next(name, done) < Some(letter));
+            &all[start..all.partition_point(|name| next(name, done) <= Some(letter))]
+        });
+        done += letter.len_utf8();
     }
-    if names.len() == 1 {
-        return filter.push('$');
-    }
-    let tails: Vec<_> = names.iter().map(|name| &name[shared..]).collect();
-    for (index, branch) in tails
-        .chunk_by(|a, b| a.chars().next() == b.chars().next())
-        .enumerate()
-    {
-        filter.push(if index == 0 { '(' } else { '|' });
-        write_tree(branch, filter);
-    }
-    filter.push(')');
 }
 
 #[cfg(test)]
@@ -47,8 +50,13 @@ mod tests {
     #[test]
     fn prefixes_are_shared() {
         assert_eq!(
-            exactly(vec!["f<a*>/8", "f<a*>/80", "g"]),
+            exactly(vec!["f<a*>/8", "f<a*>/80", "g"], None),
             r"^(f<a\*>/8($|0$)|g$)"
+        );
+        let all = ["f/10/x", "f/11/x", "f/20/x", "f/21/x"].map(String::from);
+        assert_eq!(
+            exactly(vec!["f/10/x", "f/11/x", "f/21/x"], Some(&all)),
+            "^f/(1|21)"
         );
     }
 
@@ -58,9 +66,13 @@ mod tests {
         #[test]
         fn it_matches_the_names_and_no_other(all in prop::collection::vec(r"[ab/é.*(|$\\\[]{1,4}", 2..12)) {
             let chosen = &all[..all.len() / 2];
-            let filter = regex::Regex::new(&exactly(chosen.iter().map(String::as_str).collect())).unwrap();
-            for name in &all {
-                prop_assert_eq!(filter.is_match(name), chosen.contains(name));
+            let sorted = Vec::from_iter(std::collections::BTreeSet::from_iter(all.clone()));
+            for known in [None, Some(&sorted[..])] {
+                let filter = exactly(chosen.iter().map(String::as_str).collect(), known);
+                let filter = regex::Regex::new(&filter).unwrap();
+                for name in &all {
+                    prop_assert_eq!(filter.is_match(name), chosen.contains(name));
+                }
             }
         }
     }

@@ -1,14 +1,14 @@
 //! The JSON of Google Benchmark.
 
-use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
-use benchforge_results::{Direction, Error, Machine, Metric, Number, Outcome, Value};
+use benchforge_results::{Direction, Error, Machine, Metric, Outcome, Value};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use serde::de::{IgnoredAny, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
 
+use super::run::{Run, RunType};
+use super::unsupported::says_unsupported;
 use crate::saved::json::{Document, Format};
 use crate::saved::{CaseNames, Parsed};
 
@@ -18,49 +18,84 @@ pub(crate) const FORMAT: Format = Format {
     read: read_runs,
 };
 
+/// One repetition of a case. Its times are those of one iteration, in seconds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Repetition {
+    pub real: f64,
+    pub cpu: f64,
+    /// 0 where that is not known.
+    pub iterations: f64,
+}
+
+/// The repetitions of a case, of which there is at least one, or else its failure or skip.
+pub(super) type Report = Result<Vec<Repetition>, Outcome>;
+
+/// The metrics `real_time` and `cpu_time`.
+#[derive(Debug)]
+pub(super) struct Clocks {
+    gated: [Arc<Metric>; 2],
+    informative: [Arc<Metric>; 2],
+}
+
+impl Clocks {
+    pub(super) fn new() -> Self {
+        let [gated, informative] = [Metric::gated, Metric::informative].map(|metric| {
+            ["real_time", "cpu_time"].map(|name| metric(name, "s", Direction::Lower))
+        });
+        Self { gated, informative }
+    }
+
+    /// Real time gates where a case asks for real or manual time, and else CPU time.
+    pub(super) fn of(&self, name: &str) -> [&Arc<Metric>; 2] {
+        if has_part(name, "real_time") || has_part(name, "manual_time") {
+            [&self.gated[0], &self.informative[1]]
+        } else {
+            [&self.informative[0], &self.gated[1]]
+        }
+    }
+}
+
+/// Whether the library has added a part to a name, or, for one that ends in `:`, a setting.
+pub(super) fn has_part(name: &str, wanted: &str) -> bool {
+    let mut parts = name.split('/').skip(1);
+    parts.any(|part| part == wanted || (wanted.ends_with(':') && part.starts_with(wanted)))
+}
+
 /// Reads one process's file; `path` is for messages.
 ///
-/// Each case has `real_time` and `cpu_time`, the medians of its repetitions. Real time gates where
-/// the case asks for real or manual time, else CPU time. `SkipWithError` counts as a skip: before
-/// 1.8 it was the only way to say that an ISA is missing, and XNNPACK still uses it so.
+/// Each case has `real_time` and `cpu_time`, the medians of its repetitions. An error is a failure,
+/// unless it says that something is unsupported.
 pub fn read(path: &Path, text: &str) -> Result<Parsed, Error> {
+    read_runs(&mut open(path, text)?)
+}
+
+/// What one process's file says about each of its cases.
+pub(super) fn reports(path: &Path, text: &str) -> Result<Vec<(String, Report)>, Error> {
+    Ok(read_reports(&mut open(path, text)?)?.0)
+}
+
+fn open<'a>(path: &'a Path, text: &'a str) -> Result<Document<'a>, Error> {
     let mut document = Document::new(path, text.as_bytes());
     match document.recognise(&[FORMAT])? {
-        Some(_) => read_runs(&mut document),
+        Some(_) => Ok(document),
         None => Err(Error::invalid(path, None, "holds no `benchmarks`")),
     }
 }
 
 fn read_runs(document: &mut Document) -> Result<Parsed, Error> {
-    let mut cases = Cases::default();
-    document.items(|run| add(&mut cases, run))?;
-    cases.sort_by_key(|&(place, _), _| place);
-
-    let [gated, informative] = [Metric::gated, Metric::informative]
-        .map(|metric| ["real_time", "cpu_time"].map(|name| metric(name, "s", Direction::Lower)));
-    let (keys, cases): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
-    let mut names = CaseNames::default();
-    let cases = keys.iter().zip(cases).map(|((_, name), case)| {
-        let mut parts = name.split('/').skip(1);
-        let metrics = if parts.any(|part| matches!(part, "real_time" | "manual_time")) {
-            [&gated[0], &informative[1]]
-        } else {
-            [&informative[0], &gated[1]]
+    let (reports, context) = read_reports(document)?;
+    let clocks = Clocks::new();
+    let cases = reports.into_iter().map(|(name, report)| {
+        let measured = |repetitions: Vec<Repetition>| {
+            let [real, cpu] = clocks.of(name.rsplit_once(" #").map_or(&name, |it| it.0));
+            Outcome::Measured(vec![
+                Value::from_samples(real, repetitions.iter().map(|it| it.real).collect()),
+                Value::from_samples(cpu, repetitions.iter().map(|it| it.cpu).collect()),
+            ])
         };
-        let outcome = match (case.skip, case.seconds) {
-            (Some(reason), _) => Outcome::Skipped(reason),
-            (None, None) => Outcome::failed("it reports no time"),
-            (None, Some(seconds)) => {
-                let clocks = metrics.into_iter().zip(seconds);
-                let values = clocks.map(|(metric, seconds)| Value::from_samples(metric, seconds));
-                Outcome::Measured(values.collect())
-            }
-        };
-        (names.next(name).into_owned(), outcome)
+        let outcome = report.map_or_else(|outcome| outcome, measured);
+        (name, outcome)
     });
-
-    // `--benchmark_context` may repeat any key, with text for its value.
-    let context: serde_json::Value = document.field("context")?;
     let text = |key: &str| context[key].as_str().map(String::from);
     Ok(Parsed {
         machine: Machine {
@@ -73,6 +108,44 @@ fn read_runs(document: &mut Document) -> Result<Parsed, Error> {
     })
 }
 
+/// Also returns the context, in which `--benchmark_context` may repeat any key, with text for its value.
+fn read_reports(
+    document: &mut Document,
+) -> Result<(Vec<(String, Report)>, serde_json::Value), Error> {
+    let mut cases = Cases::default();
+    document.items(|run| add(&mut cases, run))?;
+    cases.sort_by_key(|&(place, _), _| place);
+    let context: serde_json::Value = document.field("context")?;
+    let divides_by_threads = is_before_1_9(context["library_version"].as_str());
+
+    let (keys, cases): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
+    let mut names = CaseNames::default();
+    let reports = keys.iter().zip(cases).map(|((_, name), case)| {
+        let report = match (case.ending, case.repetitions) {
+            (Some(outcome), _) => Err(outcome),
+            (None, None) => Err(Outcome::failed("it reports no time")),
+            (None, Some(mut repetitions)) => {
+                for repetition in repetitions.iter_mut().filter(|_| divides_by_threads) {
+                    repetition.real *= case.threads;
+                    repetition.cpu *= if has_part(name, "process_time") {
+                        case.threads
+                    } else {
+                        1.0
+                    };
+                }
+                Ok(repetitions)
+            }
+        };
+        (names.next(name).into_owned(), report)
+    });
+    Ok((reports.collect(), context))
+}
+
+/// The key came in the last releases of 1.8. A build outside git may give any other version.
+fn is_before_1_9(version: Option<&str>) -> bool {
+    version.is_none_or(|version| version.trim_start_matches('v').starts_with("1.8."))
+}
+
 /// Cases by their family and their place in it, which tell namesakes apart, and their name.
 type Cases = IndexMap<([u32; 2], String), Case, FxBuildHasher>;
 
@@ -80,9 +153,11 @@ type Cases = IndexMap<([u32; 2], String), Case, FxBuildHasher>;
 struct Case {
     /// The best kind of run so far.
     kind: Kind,
-    /// The real and CPU times of the runs of that kind, unless one lacks them.
-    seconds: Option<[Vec<f64>; 2]>,
-    skip: Option<String>,
+    /// The runs of that kind, unless one lacks its times.
+    repetitions: Option<Vec<Repetition>>,
+    threads: f64,
+    /// Its failure or skip.
+    ending: Option<Outcome>,
 }
 
 /// Kinds of run, in the order of how well they stand for their case.
@@ -97,6 +172,8 @@ enum Kind {
 
 fn add(cases: &mut Cases, run: Run) -> Result<(), String> {
     let place = [run.family_index, run.instance_index].map(Option::unwrap_or_default);
+    // Version 1.4 says that a run is an aggregate, but only its name says which.
+    let run_type = run.run_type.filter(|kind| *kind == RunType::Iteration);
     let kind = match run.aggregate_name.as_deref() {
         // A complexity fit is no case.
         Some("BigO" | "RMS") => return Ok(()),
@@ -107,22 +184,36 @@ fn add(cases: &mut Cases, run: Run) -> Result<(), String> {
     };
     let name = match (run.run_name, run.name) {
         (None, None) => return Err("a benchmark has no `name`".into()),
-        (None, Some(name)) if absorb_old_aggregate(cases, &name) => return Ok(()),
+        (None, Some(name)) if run_type.is_none() && absorb_old_aggregate(cases, &name) => {
+            return Ok(());
+        }
         (Some(name), _) | (None, Some(name)) => name,
     };
     let case = cases.entry((place, name)).or_default();
-    case.skip = case.skip.take().or(run.message);
+    let error = run.error.map(|message| match says_unsupported(&message) {
+        true => Outcome::Skipped(message),
+        false => Outcome::failed(message),
+    });
+    if !matches!(case.ending, Some(Outcome::Failed(_))) {
+        case.ending = error
+            .or(run.skip.map(Outcome::Skipped))
+            .or(case.ending.take());
+    }
     if kind > case.kind {
-        (case.kind, case.seconds) = (kind, Some(Default::default()));
+        (case.kind, case.repetitions) = (kind, Some(Vec::new()));
+        case.threads = run.threads.map_or(1.0, |threads| threads.0);
     }
     if kind == case.kind {
         let per_second = run.time_unit.unwrap_or_default().per_second();
-        match (&mut case.seconds, run.real_time.zip(run.cpu_time)) {
-            (Some([reals, cpus]), Some((real, cpu))) => {
-                reals.push(real.0 / per_second);
-                cpus.push(cpu.0 / per_second);
-            }
-            (seconds, _) => *seconds = None,
+        // An aggregate counts repetitions there.
+        let iterations = run.iterations.filter(|_| kind == Kind::Repetition);
+        match (&mut case.repetitions, run.real_time.zip(run.cpu_time)) {
+            (Some(repetitions), Some((real, cpu))) => repetitions.push(Repetition {
+                real: real.0 / per_second,
+                cpu: cpu.0 / per_second,
+                iterations: iterations.map_or(0.0, |count| count.0),
+            }),
+            (repetitions, _) => *repetitions = None,
         }
     }
     Ok(())
@@ -139,104 +230,8 @@ fn absorb_old_aggregate(cases: &mut Cases, name: &str) -> bool {
         (last.strip_prefix(stem) == Some(ending)).then(|| cases.pop())?
     };
     let (median, mean) = (pop("_median"), pop("_mean"));
-    let Some(((place, _), middle)) = median.or(mean) else {
-        return false;
-    };
+    // A deviation alone leaves its case without a time.
+    let ((place, _), middle) = median.or(mean).unwrap_or_default();
     cases.entry((place, stem.into())).or_insert(middle);
     true
-}
-
-/// One item of `benchmarks`.
-#[derive(Default)]
-struct Run {
-    name: Option<String>,
-    run_name: Option<String>,
-    family_index: Option<u32>,
-    instance_index: Option<u32>,
-    aggregate_name: Option<String>,
-    real_time: Option<Number>,
-    cpu_time: Option<Number>,
-    time_unit: Option<TimeUnit>,
-    /// Why it was skipped. The flag beside it is not read: a counter may be called `skipped`.
-    message: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(field_identifier, rename_all = "snake_case")]
-enum Key {
-    Name,
-    RunName,
-    FamilyIndex,
-    PerFamilyInstanceIndex,
-    AggregateName,
-    RealTime,
-    CpuTime,
-    TimeUnit,
-    #[serde(rename = "skip_message", alias = "error_message")]
-    Message,
-    #[serde(other)]
-    Other,
-}
-
-impl<'de> Deserialize<'de> for Run {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
-    }
-}
-
-impl<'de> Visitor<'de> for Run {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a benchmark")
-    }
-
-    /// A user's counters come last and may repeat a key, such as `cpu_time`, so the first counts.
-    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
-        fn first<'de, T: Deserialize<'de>, M: MapAccess<'de>>(
-            map: &mut M,
-            field: &mut Option<T>,
-        ) -> Result<(), M::Error> {
-            match field {
-                None => map.next_value().map(|value| *field = value),
-                Some(_) => map.next_value::<IgnoredAny>().map(drop),
-            }
-        }
-        while let Some(key) = map.next_key()? {
-            match key {
-                Key::Name => first(&mut map, &mut self.name),
-                Key::RunName => first(&mut map, &mut self.run_name),
-                Key::FamilyIndex => first(&mut map, &mut self.family_index),
-                Key::PerFamilyInstanceIndex => first(&mut map, &mut self.instance_index),
-                Key::AggregateName => first(&mut map, &mut self.aggregate_name),
-                Key::RealTime => first(&mut map, &mut self.real_time),
-                Key::CpuTime => first(&mut map, &mut self.cpu_time),
-                Key::TimeUnit => first(&mut map, &mut self.time_unit),
-                Key::Message => first(&mut map, &mut self.message),
-                Key::Other => map.next_value::<IgnoredAny>().map(drop),
-            }?;
-        }
-        Ok(self)
-    }
-}
-
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum TimeUnit {
-    #[default]
-    Ns,
-    Us,
-    Ms,
-    S,
-}
-
-impl TimeUnit {
-    fn per_second(self) -> f64 {
-        match self {
-            Self::Ns => 1e9,
-            Self::Us => 1e6,
-            Self::Ms => 1e3,
-            Self::S => 1.0,
-        }
-    }
 }

@@ -225,7 +225,14 @@ impl Harness for Suite {
         };
         let Limits { stats, wall_time } = self.limits;
         let count = stats.max_measurements.min(Limits::MAX_SAMPLES);
-        let limits = [count.into(), stats.max_time_ns.into(), wall_time.as_nanos()];
+        // A first call that compiles may use up the whole time, and would then decide the verdict.
+        let untimed = u128::from(self.variants.len() > 1);
+        let limits = [
+            count.into(),
+            stats.max_time_ns.into(),
+            wall_time.as_nanos(),
+            untimed,
+        ];
         let what: [OsString; _] = [
             "run".into(),
             file.package_levels.to_string().into(),

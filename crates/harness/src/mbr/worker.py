@@ -1,7 +1,7 @@
 """Lists or measures Python benchmarks for mlir-mbr. It needs Python 3.7 or later.
 
     list PREFIX TIMEOUT [LEVELS FILE]...
-    run LEVELS FILE FUNCTION MAX_SAMPLES MAX_TIME_NS MAX_WALL_TIME_NS
+    run LEVELS FILE FUNCTION MAX_SAMPLES MAX_TIME_NS MAX_WALL_TIME_NS UNTIMED_CALLS
 
 Replies are `mbr KEY TEXT` lines on stdout. What benchmarks print goes to stderr.
 """
@@ -213,7 +213,9 @@ def nanoseconds(value: object) -> int:
     return number
 
 
-def measure(module: ModuleType, name: str, count: int, total: int, wall: int) -> None:
+def measure(
+    module: ModuleType, name: str, count: int, total: int, wall: int, untimed: int
+) -> None:
     reply("stage", "setup")
     if not isinstance(getattr(module, name, None), FunctionType):
         raise ProtocolError(f"there is no function {name}")
@@ -233,6 +235,8 @@ def measure(module: ModuleType, name: str, count: int, total: int, wall: int) ->
         reply("compiled", clock() - start)
 
     reply("stage", "runner")
+    for _ in range(untimed):
+        runner(*arguments)
     samples, deadline = [], clock() + wall
     for _ in range(count):
         sample = runner(*arguments)

@@ -1,0 +1,36 @@
+//! What the caller chooses, and what can go wrong before anything is measured.
+
+use std::time::Duration;
+
+/// What applies to every variant.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// A `--benchmark_filter`, in place of any in the commands.
+    pub filter: Option<String>,
+    /// How long each case runs in one process, in place of the commands' own or one that is found
+    /// for each case.
+    pub min_time: Option<Duration>,
+    /// How long listing the cases may take.
+    pub timeout: Option<Duration>,
+}
+
+/// Why a program's cases are unknown.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// It could not be started.
+    #[error(transparent)]
+    Exec(#[from] benchforge_exec::Error),
+    /// It failed when asked for its list.
+    #[error("`{variant}` cannot list its benchmarks: {cause}")]
+    List {
+        /// The variant's name.
+        variant: String,
+        /// How it ended.
+        cause: String,
+    },
+    /// No variant listed anything.
+    #[error("no benchmark is listed: the filter matches none")]
+    Empty,
+}
