@@ -12,7 +12,7 @@ use benchforge_exec::Cancel;
 use serde::{Deserialize, Serialize};
 
 use crate::checkout::{check_out, remove};
-use crate::{Error, Recipe, Repository, Source};
+use crate::{Error, Recipe, Repository, Source, blind_spots};
 
 const LOCK_POLL: Duration = Duration::from_millis(50);
 const EARLIER_BUILDS: usize = 100;
@@ -67,6 +67,7 @@ struct Record {
     submodules: Vec<PathBuf>,
     built: Range<SystemTime>,
     earlier: Vec<Range<SystemTime>>,
+    blind_spots: String,
     used: SystemTime,
 }
 
@@ -186,22 +187,25 @@ impl Cache {
         let slot = &mut self.slots[index];
         let (checkout, log) = (slot.checkout(), slot.folder.join("build.log"));
         let submodules = source.submodule_folders();
-        let mut earlier = Vec::new();
-        match slot.forget()?.filter(|old| old.project == project) {
+        let old = slot.forget()?.filter(|old| old.project == project);
+        match &old {
             Some(old) => {
                 let mut gone = old.submodules.iter().filter(|it| !submodules.contains(it));
                 gone.try_for_each(|path| remove(&checkout.join(path)))?;
                 wait_for_next_second(old.built.end, &self.cancel);
-                earlier.extend(
-                    [old.built]
-                        .into_iter()
-                        .chain(old.earlier)
-                        .take(EARLIER_BUILDS),
-                );
             }
             None => remove(&slot.folder)?,
         }
         check_out(source, &checkout, &self.cancel)?;
+        let inner = submodules.iter().map(|path| checkout.join(path));
+        let folders: Vec<_> = inner.chain([checkout.clone()]).collect();
+        let command = self.recipe.command.as_deref().unwrap_or_default();
+        let blind_spots = blind_spots::digest(command, &folders, &self.cancel)?;
+        if old.as_ref().is_some_and(|it| it.blind_spots != blind_spots) {
+            remove(&checkout)?;
+            check_out(source, &checkout, &self.cancel)?;
+        }
+        let earlier = (old.into_iter()).flat_map(|old| [old.built].into_iter().chain(old.earlier));
 
         observe(Event::Building(&log));
         let start = SystemTime::now();
@@ -213,7 +217,8 @@ impl Cache {
             is_working_tree: source.objects.is_some(),
             submodules,
             built: start..SystemTime::now(),
-            earlier,
+            earlier: earlier.take(EARLIER_BUILDS).collect(),
+            blind_spots,
             used: SystemTime::now(),
         })?;
         result

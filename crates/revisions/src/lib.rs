@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod blind_spots;
 mod cache;
 mod checkout;
 pub mod config;

@@ -34,7 +34,7 @@ const TAIL_BYTES: u64 = 8 << 10;
 /// only under the same recipe, or two sides could differ in more than their sources.
 #[derive(Clone, Debug)]
 pub struct Recipe {
-    command: Option<String>,
+    pub(crate) command: Option<String>,
     identity: String,
 }
 

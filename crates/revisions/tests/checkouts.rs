@@ -215,3 +215,35 @@ fn the_history_follows_first_parents() {
         Err(Error::UnknownRevision(_))
     ));
 }
+
+#[test]
+fn a_change_that_the_build_tool_would_overlook_starts_it_afresh() {
+    let site = Site::new();
+    site.run(r#"echo 'CFLAGS = -O2' > Makefile; echo 1 > k.h; printf 'OPTION(FAST\n "a (b)" ON)\n' > CMakeLists.txt; save tools"#);
+    let is_fresh_after = |tool: &str, change: &str| {
+        let build = format!("echo {tool} >> made");
+        let builds = || site.shell(site.both("HEAD", &build).1.folder, "wc -l < made");
+        builds();
+        site.run(change);
+        builds() == "1"
+    };
+    assert!(is_fresh_after(
+        "make",
+        "echo 'CFLAGS = -MMD -O0' > Makefile"
+    ));
+    assert!(!is_fresh_after("make", "echo 2 > k.h"));
+    site.run("git checkout -q Makefile");
+    assert!(is_fresh_after("make", "echo 3 > k.h"));
+    assert!(!is_fresh_after(
+        "cmake",
+        "echo 4 > k.h; echo 'set(SOURCES a.c)' >> CMakeLists.txt"
+    ));
+    assert!(is_fresh_after(
+        "cmake",
+        "sed -i 's/ ON/ OFF/' CMakeLists.txt"
+    ));
+    assert!(is_fresh_after(
+        "cmake",
+        "echo 'set(TILE 4 CACHE STRING x)' >> CMakeLists.txt"
+    ));
+}
