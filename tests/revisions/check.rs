@@ -194,3 +194,15 @@ fn a_python_module_is_not_taken_from_stale_bytecode() {
         );
     }
 }
+
+#[test]
+fn the_tasks_of_slurm_use_the_builds_of_the_process_that_waits_for_them() {
+    let scratch = Scratch::repository().with("repo/cost", "150\n");
+    let sbatch =
+        "#!/bin/sh\nfor script; do :; done\nSLURM_ARRAY_TASK_ID=1 sh \"$script\" >&2\necho 42\n";
+    scratch.write_program("bin/sbatch", sbatch);
+    scratch.write_program("bin/squeue", "#!/bin/sh\necho 1 COMPLETED\n");
+    let ran = scratch.run("PATH=$LOGS/bin:$PATH benchforge check --slurm 1");
+    ran.exits(3).says("Submitted job array 42");
+    assert_eq!(scratch.lines("builds"), ["c0", "c0+"]);
+}
