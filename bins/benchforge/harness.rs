@@ -9,7 +9,9 @@ use benchforge::run::seconds;
 use benchforge_exec::{Cancel, Runner};
 use benchforge_harness::command::{Commands, Pattern};
 use benchforge_harness::command_line::{self, Side};
-use benchforge_harness::google_benchmark::{GoogleBenchmark, Settings};
+use benchforge_harness::framework::{Choice, Settings};
+use benchforge_harness::google_benchmark::GoogleBenchmark;
+use benchforge_harness::{criterion, pytest_benchmark};
 use benchforge_sweep::Harness;
 
 #[derive(Clone, clap::Args)]
@@ -18,17 +20,17 @@ pub struct HarnessFlags {
     /// The kind of program
     #[arg(long, value_enum, default_value_t)]
     harness: Kind,
-    /// Judge a figure in the output: NAME[:UNIT][:lower|higher]=REGEX
-    #[arg(long = "metric", value_name = "NAME=REGEX")]
+    /// Judge a figure in the output: NAME[:UNIT][:lower|higher]=REGEX. With a framework, judge one of its counters: NAME[:lower|higher]
+    #[arg(long = "metric", value_name = "NAME[=REGEX]", value_parser = metric)]
     #[allow(
         rustdoc::broken_intra_doc_links,
         reason = "the brackets are for --help"
     )]
-    metrics: Vec<Pattern>,
-    /// Google Benchmark: run only the cases that match, as --benchmark_filter does
+    metrics: Vec<Metric>,
+    /// Frameworks: run only the cases that match
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     filter: Option<String>,
-    /// Google Benchmark: how long a case runs in each process [default: as short as agrees with a long run]
+    /// Frameworks: how long a case runs in each process [default: as short as agrees with a long run]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     min_time: Option<Duration>,
 }
@@ -40,6 +42,23 @@ enum Kind {
     Command,
     /// A Google Benchmark program: each of its benchmarks is a case
     GoogleBenchmark,
+    /// A Criterion.rs program, or `cargo bench --bench NAME`: each of its benchmarks is a case
+    Criterion,
+    /// A pytest command: each test that uses the `benchmark` fixture is a case
+    PytestBenchmark,
+}
+
+#[derive(Clone)]
+enum Metric {
+    Printed(Pattern),
+    Counter(Choice),
+}
+
+fn metric(text: &str) -> Result<Metric> {
+    Ok(match text.contains('=') {
+        true => Metric::Printed(text.parse()?),
+        false => Metric::Counter(text.parse()?),
+    })
 }
 
 impl HarnessFlags {
@@ -51,43 +70,65 @@ impl HarnessFlags {
         cancel: &Cancel,
     ) -> Result<Box<dyn Harness>> {
         self.check()?;
+        let mut runner = Runner::with_cancel(cancel.clone());
+        let mut settings = Settings::default();
+        settings.filter.clone_from(&self.filter);
+        settings.min_time = self.min_time;
+        settings.timeout = timeout;
+        settings.metrics = self.metrics().1;
+        let direct = || command_line::direct_sides(sides);
         Ok(match self.harness {
             Kind::Command => {
                 let variants = command_line::direct_or_shell(sides)?;
-                Box::new(Commands::new(variants, self.metrics.clone()))
+                Box::new(Commands::new(variants, self.metrics().0))
             }
             Kind::GoogleBenchmark => {
-                let mut settings = Settings::default();
-                settings.filter.clone_from(&self.filter);
-                settings.min_time = self.min_time;
-                settings.timeout = timeout;
-                let variants = command_line::direct_sides(sides)?;
-                let mut runner = Runner::with_cancel(cancel.clone());
-                Box::new(GoogleBenchmark::list(variants, &settings, &mut runner)?)
+                Box::new(GoogleBenchmark::list(direct()?, &settings, &mut runner)?)
+            }
+            Kind::Criterion => Box::new(criterion::list(direct()?, &settings, &mut runner)?),
+            Kind::PytestBenchmark => {
+                Box::new(pytest_benchmark::list(direct()?, &settings, &mut runner)?)
             }
         })
+    }
+
+    fn metrics(&self) -> (Vec<Pattern>, Vec<Choice>) {
+        let (mut patterns, mut choices) = (Vec::new(), Vec::new());
+        for metric in self.metrics.iter().cloned() {
+            match metric {
+                Metric::Printed(pattern) => patterns.push(pattern),
+                Metric::Counter(choice) => choices.push(choice),
+            }
+        }
+        (patterns, choices)
     }
 
     /// Refuses flags that do not go together.
     pub fn check(&self) -> Result<()> {
         let usage = |message: &str| UsageError(message.into());
         let is_plain = self.harness == Kind::Command;
-        let distinct_metrics: HashSet<_> = self
-            .metrics
+        let (patterns, choices) = self.metrics();
+        let distinct_metrics: HashSet<_> = patterns
             .iter()
             .map(|pattern| &pattern.metric().name)
             .collect();
         ensure!(
-            is_plain || self.metrics.is_empty(),
-            usage("--metric is for --harness command")
+            is_plain || patterns.is_empty(),
+            usage("--metric NAME=REGEX is for --harness command")
         );
         ensure!(
-            distinct_metrics.len() == self.metrics.len(),
+            !is_plain || choices.is_empty(),
+            usage("--metric needs a regular expression here: NAME[:UNIT][:lower|higher]=REGEX")
+        );
+        ensure!(
+            distinct_metrics.len() == patterns.len(),
             usage("each --metric needs a name of its own")
         );
         ensure!(
             !is_plain || (self.filter.is_none() && self.min_time.is_none()),
-            usage("--filter and --min-time are for --harness google-benchmark")
+            usage(
+                "--filter and --min-time are for --harness google-benchmark, criterion and pytest-benchmark"
+            )
         );
         Ok(())
     }

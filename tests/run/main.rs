@@ -2,8 +2,10 @@
 
 mod commands;
 mod crashes;
+mod criterion;
 mod false_passes;
 mod google_benchmark;
+mod pytest_benchmark;
 mod right_code;
 mod stored;
 #[path = "../support/mod.rs"]

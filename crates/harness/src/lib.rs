@@ -6,6 +6,8 @@
 mod blas;
 #[cfg(feature = "command")]
 pub mod command;
+#[cfg(feature = "criterion")]
+pub mod criterion;
 #[cfg(feature = "drivers")]
 pub mod drivers;
 #[cfg(feature = "google-benchmark")]
@@ -16,11 +18,14 @@ mod hyperfine;
 pub mod lnt;
 #[cfg(feature = "mbr")]
 pub mod mbr;
+#[cfg(feature = "pytest-benchmark")]
+pub mod pytest_benchmark;
 #[cfg(feature = "rocsparse")]
 pub mod rocsparse;
 
 mod advice;
 pub mod command_line;
+pub mod framework;
 mod path_name;
 mod read;
 mod registry;

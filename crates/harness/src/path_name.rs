@@ -65,7 +65,7 @@ fn split(name: &str, part: usize, is_setting: IsSetting) -> (&str, &str, String)
 }
 
 /// A parameter without a name is called after its place: `arg1`, `arg2` and so on.
-fn shape(label: &str) -> Arc<Shape> {
+pub(crate) fn shape(label: &str) -> Arc<Shape> {
     let parts = (1..).zip(label.split_terminator('/'));
     let parameters = parts.map(|(place, part)| match part.rsplit_once([':', '=']) {
         Some((name, value)) => (name.to_owned(), value),

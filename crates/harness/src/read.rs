@@ -22,6 +22,11 @@ pub fn read(path: impl AsRef<Path>) -> Result<Results, Error> {
 /// As [`read`] without [`describe`], which only rankings need.
 pub fn read_measurements(path: impl AsRef<Path>) -> Result<Results, Error> {
     let path = path.as_ref();
+    if !path.exists()
+        && let Some(results) = read_tree(path)?
+    {
+        return Ok(results);
+    }
     if !benchforge_results::is_run(path)? {
         return if path.is_dir() {
             read_folder(path)
@@ -81,6 +86,11 @@ fn read_folder(folder: &Path) -> Result<Results, Error> {
         }
         unread.push(path);
     }
+    if reader.results.cases.is_empty()
+        && let Some(results) = read_tree(folder)?
+    {
+        return Ok(results);
+    }
     if let Some(first) = unread.first() {
         let others = match unread.len() - 1 {
             0 => String::new(),
@@ -94,12 +104,38 @@ fn read_folder(folder: &Path) -> Result<Results, Error> {
     reader.finish(folder)
 }
 
+/// Reads what a tool saves in folders within folders. The path may be in that tool's own syntax.
+fn read_tree(path: &Path) -> Result<Option<Results>, Error> {
+    for tool in TOOLS {
+        if let Some(parsed) = tool.tree.map_or(Ok(None), |read| read(path))? {
+            let mut reader = Reader::new(path);
+            reader.take(tool, parsed);
+            return reader.finish(path).map(Some);
+        }
+    }
+    Ok(None)
+}
+
 fn unknown_format(path: &Path) -> Error {
     let readers = TOOLS
         .iter()
-        .filter(|tool| tool.text.is_some() || !tool.json.is_empty());
+        .filter(|tool| tool.text.is_some() || tool.tree.is_some() || !tool.json.is_empty());
     let names: String = readers.flat_map(|tool| [", ", tool.name]).collect();
-    Error::invalid(path, None, format!("not the results of benchforge{names}"))
+    let what = if is_json(path) {
+        "this is the JSON of an unknown tool, "
+    } else {
+        ""
+    };
+    Error::invalid(
+        path,
+        None,
+        format!("{what}not the results of benchforge{names}"),
+    )
+}
+
+fn is_json(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
 }
 
 /// What a tool has to say about a file that cannot be read. A pipe cannot be read again.
@@ -137,9 +173,6 @@ fn parse(path: &Path) -> Result<Option<(&'static Tool, Parsed)>, Error> {
         }
     }
     let mut document = json::Document::new(path, bytes.chain(rest));
-    let is_json = path
-        .extension()
-        .is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
     let formats = TOOLS
         .iter()
         .flat_map(|tool| tool.json.iter().map(move |it| (tool, *it)));
@@ -147,7 +180,7 @@ fn parse(path: &Path) -> Result<Option<(&'static Tool, Parsed)>, Error> {
     match document.recognise(&formats) {
         Ok(Some(at)) => Ok(Some((tools[at], (formats[at].read)(&mut document)?))),
         // A JSON file that was cut short deserves that message, not "unknown format".
-        Err(Error::Invalid { .. }) if !is_json => Ok(None),
+        Err(Error::Invalid { .. }) if !is_json(path) => Ok(None),
         other => other.map(|_| None),
     }
 }
@@ -174,6 +207,12 @@ impl Reader {
         let Some((tool, parsed)) = parse_or_explain(path)? else {
             return Ok(false);
         };
+        self.take(tool, parsed);
+        Ok(true)
+    }
+
+    fn take(&mut self, tool: &Tool, parsed: Parsed) {
+        self.results.descriptions.extend(parsed.descriptions);
         self.results.origin.get_or_insert(Origin {
             tool: tool.name.into(),
             lists_commands: tool.lists_commands,
@@ -204,7 +243,6 @@ impl Reader {
                 detail: None,
             });
         }
-        Ok(true)
     }
 
     fn finish(self, source: &Path) -> Result<Results, Error> {

@@ -8,6 +8,10 @@ use crate::tool::Tool;
 pub(crate) const TOOLS: &[Tool] = &[
     #[cfg(feature = "command")]
     crate::command::TOOL,
+    #[cfg(feature = "criterion")]
+    crate::criterion::TOOL,
+    #[cfg(feature = "pytest-benchmark")]
+    crate::pytest_benchmark::TOOL,
     #[cfg(feature = "google-benchmark")]
     crate::google_benchmark::TOOL,
     #[cfg(feature = "hyperfine")]

@@ -1,9 +1,13 @@
 //! What a tool's module tells the rest of this crate.
 
-use benchforge_results::{Description, Results};
+use std::path::Path;
+
+use benchforge_results::{Description, Error, Results};
 
 use crate::path_name;
-use crate::saved::{Format, json};
+use crate::saved::{Format, Parsed, json};
+
+type ReadTree = fn(&Path) -> Result<Option<Parsed>, Error>;
 
 /// One outside tool. Start from [`Tool::PLAIN`], and fill in what differs.
 pub(crate) struct Tool {
@@ -13,6 +17,8 @@ pub(crate) struct Tool {
     pub json: &'static [json::Format],
     /// The other text that it saves.
     pub text: Option<Format>,
+    /// Reads the tree of folders that it saves, if the path is one.
+    pub tree: Option<ReadTree>,
     /// Whether each case of a saved file is a whole command.
     pub lists_commands: bool,
     /// What to do about a file of its own that cannot be read, given how the file begins.
@@ -34,6 +40,7 @@ impl Tool {
         name: "",
         json: &[],
         text: None,
+        tree: None,
         lists_commands: false,
         hint: |_| None,
         upgrade: |_| {},

@@ -334,7 +334,7 @@ fn each_file_of_a_folder_is_a_process_and_what_is_left_out_is_named() {
         read(folder.path())
             .unwrap_err()
             .to_string()
-            .contains("3.json: not the results of")
+            .contains("3.json: this is the JSON of an unknown tool, not the results of")
     );
 }
 

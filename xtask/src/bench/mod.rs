@@ -3,6 +3,7 @@
 mod amdhsa;
 mod drivers;
 mod engine;
+mod frameworks;
 mod gate;
 mod heap;
 mod mbr;
@@ -23,6 +24,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("amdhsa", amdhsa::measure),
     ("drivers", drivers::measure),
     ("engine", engine::measure),
+    ("frameworks", frameworks::measure),
     ("gate", gate::measure),
     ("mbr", mbr::measure),
     ("revisions", revisions::measure),

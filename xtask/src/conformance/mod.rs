@@ -3,6 +3,7 @@
 mod amdhsa;
 mod drivers;
 mod engine;
+mod frameworks;
 mod install;
 mod mbr;
 mod revisions;
@@ -24,6 +25,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("amdhsa", amdhsa::check),
     ("drivers", drivers::check),
     ("engine", engine::check),
+    ("frameworks", frameworks::check),
     ("mbr", mbr::check),
     ("revisions", revisions::check),
     ("rocsparse", rocsparse::check),

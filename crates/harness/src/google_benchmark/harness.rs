@@ -13,10 +13,11 @@ use indexmap::IndexMap;
 
 use super::filter;
 use super::list::{self, Program};
-use super::load::{Load, was_held_up};
+use super::load::Load;
 use super::sampling::{self, Plan, Trial};
 use super::saved::{self, Clocks, Report, has_part};
-use super::settings::{Error, Settings};
+use crate::framework::load::was_held_up;
+use crate::framework::{Error, Settings};
 use crate::saved::CaseNames;
 
 /// Enough to hide a program's start-up, while a crash or a kill costs little.

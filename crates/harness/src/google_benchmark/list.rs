@@ -9,7 +9,7 @@ use benchforge_sweep::explain_failure;
 
 use super::filter;
 use super::sampling::Plan;
-use super::settings::{Error, Settings};
+use crate::framework::{Error, Settings};
 
 const MIN_TIME_FLAG: &str = "--benchmark_min_time";
 const NO_MATCH: &str = "Failed to match any benchmarks";

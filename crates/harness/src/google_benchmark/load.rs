@@ -7,15 +7,12 @@
 use benchforge_exec as exec;
 
 use super::saved::Repetition;
+use crate::framework::load::{NOTABLE, was_held_up};
 
-/// A wait for a core lasts about this long, in seconds.
-const SLICE: f64 = 0.004;
 /// A gap that is shorter than this in some repetition is no wait for a core.
 const SHORTEST_WAIT: f64 = 0.0005;
 /// How long a process may sleep while it starts and ends.
 const START_AND_END: f64 = 0.001;
-/// From this share of its CPU time on, other threads or other programs matter to a process.
-const NOTABLE: f64 = 0.1;
 
 /// What can be done about the real times of one process.
 pub(super) enum Load {
@@ -117,18 +114,6 @@ impl Load {
         let own = |it: &Repetition| it.real - steady * least - varying * (gap(it) - least);
         repetitions.iter().map(own).collect()
     }
-}
-
-/// Whether any thread of a process had to wait for a core for a notable time.
-pub(super) fn was_held_up(process: &exec::Outcome) -> bool {
-    let waited = process
-        .scheduling
-        .map_or(0.0, |it| it.waiting.as_secs_f64());
-    // The kernel's own threads interrupt a process now and then, and briefly.
-    let preempted = process.preemptions.saturating_sub(2) as f64 * SLICE;
-    let notable = NOTABLE * process.cpu_time.as_secs_f64();
-    waited > notable
-        || (process.helpers_time().as_secs_f64() > notable && preempted > 2.0 * notable)
 }
 
 #[cfg(test)]

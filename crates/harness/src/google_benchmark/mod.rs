@@ -7,10 +7,9 @@ mod load;
 mod run;
 mod sampling;
 pub mod saved;
-mod settings;
 mod tool;
 mod unsupported;
 
+pub use crate::framework::{Error, Settings};
 pub use harness::GoogleBenchmark;
-pub use settings::{Error, Settings};
 pub(crate) use tool::TOOL;

@@ -12,11 +12,20 @@ use super::unsupported::says_unsupported;
 use crate::saved::json::{Document, Format};
 use crate::saved::{CaseNames, Parsed};
 
-pub(crate) const FORMAT: Format = Format {
-    list: "benchmarks",
-    item_key: "name",
-    read: read_runs,
-};
+/// Other tools also save `benchmarks` that have a `name`, so it takes one of these keys.
+pub(super) const FORMATS: &[Format] = &[
+    format("cpu_time"),
+    format("run_name"),
+    format("error_message"),
+];
+
+const fn format(item_key: &'static str) -> Format {
+    Format {
+        list: "benchmarks",
+        item_key,
+        read: read_runs,
+    }
+}
 
 /// One repetition of a case. Its times are those of one iteration, in seconds.
 #[derive(Clone, Copy, Debug)]
@@ -76,7 +85,7 @@ pub(super) fn reports(path: &Path, text: &str) -> Result<Vec<(String, Report)>, 
 
 fn open<'a>(path: &'a Path, text: &'a str) -> Result<Document<'a>, Error> {
     let mut document = Document::new(path, text.as_bytes());
-    match document.recognise(&[FORMAT])? {
+    match document.recognise(&[format("name")])? {
         Some(_) => Ok(document),
         None => Err(Error::invalid(path, None, "holds no `benchmarks`")),
     }
@@ -104,6 +113,7 @@ fn read_runs(document: &mut Document) -> Result<Parsed, Error> {
             ..Machine::default()
         },
         program: text("executable"),
+        descriptions: Vec::new(),
         cases: cases.collect(),
     })
 }

@@ -8,7 +8,7 @@ use crate::tool::Tool;
 
 pub(crate) const TOOL: Tool = Tool {
     name: "google-benchmark",
-    json: &[saved::FORMAT],
+    json: saved::FORMATS,
     hint,
     describe: |names, kernel_part| path_name::describe(names, kernel_part, is_setting),
     in_turns: "benchforge run --harness google-benchmark BASE_COMMAND NEW_COMMAND",

@@ -161,6 +161,7 @@ impl Report {
         };
         let cases = self.tests.into_iter();
         Parsed {
+            descriptions: Vec::new(),
             machine: Machine {
                 host: machine.as_str().map(String::from),
                 ..Machine::default()

@@ -101,6 +101,7 @@ fn read(document: &mut Document) -> Result<Parsed, Error> {
         .field::<Option<Gpu>>("config gpu")?
         .map(|gpu| format!("capability {}, {} MiB", gpu.capability, gpu.memory));
     Ok(Parsed {
+        descriptions: Vec::new(),
         machine: Machine {
             gpu,
             ..Machine::default()

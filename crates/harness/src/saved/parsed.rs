@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use benchforge_results::{Error, Machine, Outcome};
+use benchforge_results::{Description, Error, Machine, Outcome};
 use rustc_hash::FxHashMap;
 
 /// A kind of text file that [`read`](crate::read) understands.
@@ -22,6 +22,8 @@ pub struct Parsed {
     pub program: Option<String>,
     /// Each case's name and outcome. A name that repeats was measured by several processes.
     pub cases: Vec<(String, Outcome)>,
+    /// What it says about cases, by their names, beyond what the names do.
+    pub descriptions: Vec<(String, Description)>,
 }
 
 /// Tells apart the cases of one program or file that share a name.

@@ -1,18 +1,23 @@
 //! What the caller chooses, and what can go wrong before anything is measured.
 
+use std::io;
 use std::time::Duration;
+
+use super::choice::Choice;
 
 /// What applies to every variant.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Settings {
-    /// A `--benchmark_filter`, in place of any in the commands.
+    /// A regular expression for the cases to run. For Google Benchmark it is a `--benchmark_filter`,
+    /// in place of any in the commands.
     pub filter: Option<String>,
-    /// How long each case runs in one process, in place of the commands' own or one that is found
-    /// for each case.
+    /// How long each case runs in one process, in place of one that is found for each case.
     pub min_time: Option<Duration>,
     /// How long listing the cases may take.
     pub timeout: Option<Duration>,
+    /// The metrics to judge in place of the time.
+    pub metrics: Vec<Choice>,
 }
 
 /// Why a program's cases are unknown.
@@ -33,4 +38,10 @@ pub enum Error {
     /// No variant listed anything.
     #[error("no benchmark is listed: the filter matches none")]
     Empty,
+    /// The filter cannot be used, for this reason.
+    #[error("the filter is no regular expression: {0}")]
+    Filter(String),
+    /// The files that a listing needs could not be written.
+    #[error("cannot write to a temporary folder: {0}")]
+    Scratch(#[from] io::Error),
 }

@@ -1,0 +1,28 @@
+//! Tests that use the `benchmark` fixture of pytest-benchmark.
+
+mod harness;
+mod saved;
+
+use benchforge_exec::Runner;
+use benchforge_results::Variant;
+use benchforge_sweep::Harness;
+
+use crate::framework::suite::{Framework, Suite};
+use crate::framework::{Error, Settings};
+use crate::tool::Tool;
+
+pub(crate) const TOOL: Tool = Tool {
+    name: harness::Pytest::NAME,
+    json: &[saved::FORMAT],
+    in_turns: "benchforge run --harness pytest-benchmark BASE_COMMAND NEW_COMMAND",
+    ..Tool::PLAIN
+};
+
+/// Asks each variant for its cases. A variant is a command that runs pytest.
+pub fn list(
+    variants: Vec<Variant>,
+    settings: &Settings,
+    runner: &mut Runner,
+) -> Result<impl Harness + use<>, Error> {
+    Suite::list(harness::Pytest, variants, settings, runner)
+}
