@@ -51,6 +51,22 @@ fn resuming_and_sharding_give_the_same_report() {
 }
 
 #[test]
+fn a_first_call_that_compiles_hides_no_regression() {
+    let lazy = "
+import os
+def benchmark_x():
+    times = iter([5 * 10**9])
+    return None, lambda: next(times, int(os.environ['COST']) * 10**8)
+";
+    let sides = ["--baseline", "COST=1 python3", "--python", "COST=3 python3"];
+    let project = Scratch::of(&[("benchmark_x.py", lazy)]);
+    project
+        .run(&[&sides[..], &["."]].concat())
+        .exits(3)
+        .prints("+200.0%");
+}
+
+#[test]
 fn rounds_add_samples_and_a_dry_run_takes_none() {
     let project = Scratch::of(&[("benchmark_x.py", LOGGING)]);
     project

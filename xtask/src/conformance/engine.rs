@@ -135,7 +135,7 @@ fn two_releases(suite: &Suite) -> Result<String> {
         "--harness",
         "google-benchmark",
         "--rounds",
-        "1",
+        "3",
         "--filter",
         "excluded",
     ]);

@@ -11,11 +11,11 @@ use benchforge_results::{Failure, Measurement, Outcome, Value, Variant};
 use benchforge_sweep::{Harness, Job, Reading, Sampling, explain_failure};
 use indexmap::IndexMap;
 
-use super::filter;
 use super::list::{self, Program};
 use super::load::Load;
 use super::sampling::{self, Plan, Trial};
 use super::saved::{self, Clocks, Report, has_part};
+use super::{filter, tool};
 use crate::framework::load::was_held_up;
 use crate::framework::{Error, Settings};
 use crate::saved::CaseNames;
@@ -123,7 +123,7 @@ impl GoogleBenchmark {
     }
 
     /// What a job wrote, by the names of its cases.
-    fn reports(job: &Job, process: &exec::Outcome) -> Option<HashMap<String, Report>> {
+    fn reports(&self, job: &Job, process: &exec::Outcome) -> Option<HashMap<String, Report>> {
         let path = output_file(job).ok()?;
         let mut json = fs::read(&path).ok()?;
         if !process.status.is_success() {
@@ -131,11 +131,14 @@ impl GoogleBenchmark {
             // It spoils a whole file, whose process failed for a cause that is yet to be found.
             json.extend(b"]}");
         }
-        let reports = saved::reports(&path, &String::from_utf8_lossy(&json));
-        let reports = reports
-            .inspect_err(|error| tracing::info!("{error}"))
-            .ok()?;
-        Some(reports.into_iter().collect())
+        let text = String::from_utf8_lossy(&json);
+        let reports = saved::reports(&path, &text).inspect_err(|error| tracing::info!("{error}"));
+        let failures = || {
+            let hint = tool::hint(&text).filter(|_| process.status.is_success())?;
+            let failure = |&case: &usize| (self.case_name(case).into(), Err(Outcome::failed(hint)));
+            Some(job.cases.iter().map(failure).collect())
+        };
+        reports.ok().map(HashMap::from_iter).or_else(failures)
     }
 
     fn reading(
@@ -166,23 +169,29 @@ impl GoogleBenchmark {
             Load::Disturbed if is_timed => load.real_times(&repetitions),
             _ => repetitions.iter().map(|it| it.real).collect(),
         };
-        // Our short repetitions are parts of one sample, and a stall in any of them counts.
+        let iterations = repetitions[0].iterations;
+        let always_waits = is_manual
+            || real
+                .iter()
+                .zip(&cpu)
+                .all(|(real, cpu)| *real > cpu * WAITING);
         let value = |(metric, times): (_, Vec<f64>)| match is_timed {
-            true => Value::new(metric, times.iter().sum::<f64>() / times.len() as f64),
+            true => Value::new(metric, sampling::combine(times, iterations)),
             false => Value::from_samples(metric, times),
         };
         let values: Vec<_> =
             (self.clocks.of(name).into_iter().zip([real, cpu]).map(value)).collect();
-        let waits = is_manual || values[0].value > values[1].value * WAITING;
+        let waits = always_waits || values[0].value > values[1].value * WAITING;
         let mut reading = Reading::from(Outcome::Measured(values));
         if let (Plan::Timed { length, .. }, 0) = (plan, job.round)
-            && repetitions[0].iterations > 0.0
+            && iterations > 0.0
         {
-            let disturbed = matches!(load, Load::Disturbed) || (waits && was_held_up(process));
             let trial = Trial {
                 length,
                 waits,
-                disturbed,
+                always_waits,
+                held_up: was_held_up(process),
+                threaded: matches!(load, Load::Disturbed),
             };
             reading.detail = serde_json::value::to_raw_value(&trial).ok();
         }
@@ -320,7 +329,7 @@ impl Harness for GoogleBenchmark {
     }
 
     fn read(&self, job: &Job, process: &exec::Outcome) -> Vec<Option<Reading>> {
-        let mut reports = Self::reports(job, process).unwrap_or_default();
+        let mut reports = self.reports(job, process).unwrap_or_default();
         let on_the_clock = (reports.iter()).filter(|(name, _)| !has_part(name, "manual_time"));
         let load = Load::of(
             process,

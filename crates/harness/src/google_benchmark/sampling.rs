@@ -4,7 +4,7 @@
 //! does. It may not: memory is cold in a sample's first iterations, a benchmark may pack its weights
 //! in the first of each, and a rare stall may fall outside it. So the warm-up tries both.
 
-use benchforge_results::Measurement;
+use benchforge_results::{Measurement, median};
 use benchforge_sweep::Sampling;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,8 @@ const REFERENCE_ITERATIONS: f64 = 6.0;
 const TOLERANCE: f64 = 0.06;
 /// One process may be slow by chance, so the cheap lengths get several tries.
 const TRIES: [usize; LENGTHS.len()] = [3, 2, 1, 1, 1, 1];
+/// In seconds.
+const LONGEST_INTERRUPT: f64 = 0.0003;
 
 /// How the cases of one job are run.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,13 +75,30 @@ impl Plan {
 }
 
 /// What a warm-up keeps beside its times.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Trial {
     pub length: usize,
     /// Whether its thread was off the core for a part of the time.
     pub waits: bool,
-    /// Whether other programs may have added to its real time.
-    pub disturbed: bool,
+    /// Whether that was so in every repetition.
+    pub always_waits: bool,
+    /// Whether the process had to wait for a core.
+    pub held_up: bool,
+    /// Whether it was held up with several threads.
+    pub threaded: bool,
+}
+
+/// One time from repetitions that are parts of one sample, and that each have these iterations.
+///
+/// It is that of the quicker half, since interrupts only ever add time. But whatever is too long to
+/// be an interrupt is the benchmark's own, and counts in full.
+pub(super) fn combine(mut times: Vec<f64>, iterations: f64) -> f64 {
+    times.sort_unstable_by(f64::total_cmp);
+    let usual = median(&times[..times.len().div_ceil(2)]);
+    let excesses = times.iter().map(|time| time - usual);
+    let stalls =
+        excesses.filter(|excess| excess.is_nan() || excess * iterations > LONGEST_INTERRUPT);
+    usual + stalls.sum::<f64>() / times.len() as f64
 }
 
 /// The next trial, or the shortest length that agrees with a long one in every variant.
@@ -94,8 +113,8 @@ pub(super) fn choose(warm_ups: &[&Measurement]) -> Sampling {
         }
     }
     variants.retain(|trials| !trials.is_empty());
-    // One long repetition cannot tell waiting from being disturbed.
-    let waits = |(trial, _): &(Trial, f64)| trial.waits && (trial.length == 0 || !trial.disturbed);
+    // Among other cases' threads, one long repetition cannot tell waiting from being held up.
+    let waits = |(trial, _): &(Trial, f64)| trial.waits && (trial.length == 0 || !trial.threaded);
     let waits = variants.iter().flatten().any(waits);
     let steps: Vec<_> = variants.iter().map(|trials| step(trials)).collect();
     let longest = |wanted| {
@@ -125,6 +144,8 @@ fn step(trials: &[(Trial, f64)]) -> (usize, bool) {
     if longest < needed {
         return (needed, false);
     }
+    // Where a case waits anyway, a long repetition does not show what other programs have added.
+    let may_be_inflated = reference.threaded || (reference.held_up && trials[0].0.always_waits);
     for length in shortest..longest {
         let times = trials
             .iter()
@@ -132,7 +153,7 @@ fn step(trials: &[(Trial, f64)]) -> (usize, bool) {
             .map(|it| it.1);
         let is_quick_enough = times.clone().any(|time| time <= long * (1.0 + TOLERANCE));
         let is_slow_enough = times.clone().any(|time| time * (1.0 + TOLERANCE) >= long);
-        if is_quick_enough && (is_slow_enough || reference.disturbed) {
+        if is_quick_enough && (is_slow_enough || may_be_inflated) {
             return (length, true);
         } else if times.count() < TRIES[length] {
             return (length, false);
@@ -151,8 +172,7 @@ mod tests {
         loop {
             let trial = Trial {
                 length,
-                waits: false,
-                disturbed: false,
+                ..Trial::default()
             };
             trials.push((trial, time(LENGTHS[length].0)));
             match step(&trials) {
@@ -176,6 +196,12 @@ mod tests {
         };
         assert_eq!(settle(with_start(1e-4, 0.03)).0, 0.5);
         assert_eq!(settle(with_start(1e-5, 2e-4)).0, 0.006);
+    }
+
+    #[test]
+    fn an_interrupt_is_left_out_and_a_stall_is_not() {
+        assert_eq!(combine(vec![8e-6, 9e-6, 8e-6, 10e-6], 100.0), 8e-6);
+        assert!((combine(vec![8e-6, 9e-6, 8e-6, 48e-6], 100.0) - 18e-6).abs() < 1e-15);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! The content of files, read once for each state that they are in.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::fs::{self, File};
 use std::io::{self, BufReader};
 use std::os::unix::fs::MetadataExt;
@@ -22,13 +23,15 @@ impl Digests {
             file.ctime(),
             file.ctime_nsec(),
         );
-        if !self.0.contains_key(&state) {
-            let mut digest = Xxh3::new();
-            let mut content = BufReader::with_capacity(1 << 16, File::open(path)?);
-            io::copy(&mut content, &mut digest)?;
-            self.0.insert(state, hex(&digest));
-        }
-        Ok(&self.0[&state])
+        Ok(match self.0.entry(state) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => {
+                let mut digest = Xxh3::new();
+                let mut content = BufReader::with_capacity(1 << 16, File::open(path)?);
+                io::copy(&mut content, &mut digest)?;
+                unknown.insert(hex(&digest))
+            }
+        })
     }
 }
 

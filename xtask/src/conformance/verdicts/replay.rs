@@ -52,6 +52,7 @@ pub fn check(suite: &Suite) -> Result<String> {
         regressed().filter(is_slowed).count(),
     );
     let false_alarms = regressed().count() - caught;
+    all.dedup_by(|one, next| one["case"] == next["case"]);
     let rounds: f64 = all
         .iter()
         .filter_map(|one| one["candidate_processes"].as_f64())
@@ -61,7 +62,7 @@ pub fn check(suite: &Suite) -> Result<String> {
         "caught {caught} of {slowed}, {false_alarms} false alarms, {rounds:.1} rounds a case"
     );
     ensure!(
-        false_alarms == 0 && caught * 10 >= slowed * 9 && rounds <= 10.0,
+        false_alarms == 0 && caught * 20 >= slowed * 19 && rounds <= 11.0,
         "{seen}"
     );
     Ok(seen)
