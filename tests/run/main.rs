@@ -10,6 +10,7 @@ mod right_code;
 mod stored;
 #[path = "../support/mod.rs"]
 mod support;
+mod throughput;
 
 use std::process::Command;
 

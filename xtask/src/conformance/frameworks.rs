@@ -1,4 +1,4 @@
-//! `benchforge run` and `compare` against the real Criterion and pytest-benchmark.
+//! `benchforge run` and `compare` against the real Criterion and pytest-benchmark, and counters.
 
 use std::path::Path;
 
@@ -8,11 +8,12 @@ use benchforge_results::{Outcome, Results, median};
 use serde_json::Value;
 
 use super::Suite;
-use crate::workspace::{installed, stdout};
+use crate::workspace::{installed, stdout, tool};
 
 pub fn check(suite: &Suite) {
     suite.check("Criterion", criterion);
     suite.check("pytest-benchmark", pytest);
+    suite.check("Google Benchmark's counters", counters);
 }
 
 /// Compares a command with itself under `CHANGED`, which must give just these findings.
@@ -165,4 +166,60 @@ fn pytest(suite: &Suite) -> Result<String> {
         case,
     )?;
     Ok("6 awkward cases, and a saved run".into())
+}
+
+/// On both releases, each rate is its work over the time that is reported.
+fn counters(suite: &Suite) -> Result<String> {
+    let folder = tempfile::tempdir()?;
+    let latest = installed("google_benchmark")?.display().to_string();
+    let flags = [
+        format!("-I{latest}/include"),
+        format!("-L{latest}/lib"),
+        format!("-Wl,-rpath,{latest}/lib"),
+    ];
+    for (name, flags) in [("old", &[][..]), ("new", &flags)] {
+        let mut compile = tool("c++")?;
+        compile
+            .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("data/counters.cc"))
+            .args(flags);
+        stdout(
+            compile
+                .args(["-lbenchmark", "-o", name])
+                .current_dir(&folder),
+            0,
+        )?;
+        let mut run = suite.binaries.command("benchforge");
+        run.args([
+            "run",
+            "--harness=google-benchmark",
+            "--rounds=3",
+            "-o=out",
+            &format!("./{name}"),
+        ]);
+        stdout(run.current_dir(&folder), 0)?;
+        let results = read(folder.path().join("out"))?;
+        ensure!(results.cases.len() == 2, "a case is missing");
+        for values in results.cases.values().flatten().map(|it| it.values()) {
+            let time = values
+                .iter()
+                .find(|it| it.metric.gate)
+                .context("no time gates")?
+                .value;
+            let expected = [
+                ("bytes_per_second", 4096.0 / time),
+                ("cpufreq", 2400.0),
+                ("items_per_second", 512.0 / time),
+                ("per_item", time / 512.0),
+                ("work", 3.0 / time),
+            ];
+            let is_right = |(found, (name, value)): (&benchforge_results::Value, (&str, f64))| {
+                found.metric.name == name && (found.value / value - 1.0).abs() < 1e-9
+            };
+            ensure!(
+                values.len() == 7 && values[2..].iter().zip(expected).all(is_right),
+                "the {name} release gives {values:#?}"
+            );
+        }
+    }
+    Ok("5 counters on 2 clocks and 2 releases".into())
 }

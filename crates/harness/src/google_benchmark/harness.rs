@@ -15,9 +15,9 @@ use super::list::{self, Program};
 use super::load::Load;
 use super::sampling::{self, Plan, Trial};
 use super::saved::{self, Clocks, Report, has_part};
-use super::{filter, tool};
+use super::{counters, filter, tool};
 use crate::framework::load::was_held_up;
-use crate::framework::{Error, Settings};
+use crate::framework::{Choice, Error, Settings};
 use crate::saved::CaseNames;
 
 /// Enough to hide a program's start-up, while a crash or a kill costs little.
@@ -47,6 +47,7 @@ pub struct GoogleBenchmark {
     /// Every name of every program, sorted, if there are enough cases to make that worth knowing.
     all_names: Option<Vec<String>>,
     clocks: Clocks,
+    choices: Vec<Choice>,
     /// By case and variant.
     crashes: Mutex<HashMap<(usize, usize), Crash>>,
 }
@@ -102,6 +103,7 @@ impl GoogleBenchmark {
             cases,
             all_names,
             clocks: Clocks::new(),
+            choices: settings.metrics.clone(),
             crashes: Mutex::default(),
         })
     }
@@ -179,9 +181,16 @@ impl GoogleBenchmark {
             true => Value::new(metric, sampling::combine(times, iterations)),
             false => Value::from_samples(metric, times),
         };
-        let values: Vec<_> =
+        let mut values: Vec<_> =
             (self.clocks.of(name).into_iter().zip([real, cpu]).map(value)).collect();
         let waits = always_waits || values[0].value > values[1].value * WAITING;
+        // The library divides its rates by the clock that gates.
+        let counters: Vec<_> = match values[0].metric.gate {
+            true => counters::at_time(&repetitions, |it| it.real, values[0].value).collect(),
+            false => counters::at_time(&repetitions, |it| it.cpu, values[1].value).collect(),
+        };
+        values.extend(counters);
+        Choice::apply(&self.choices, &mut values);
         let mut reading = Reading::from(Outcome::Measured(values));
         if let (Plan::Timed { length, .. }, 0) = (plan, job.round)
             && iterations > 0.0
@@ -264,6 +273,7 @@ impl Harness for GoogleBenchmark {
         for program in &self.programs {
             include(program.flags(Plan::Given).concat().as_bytes());
         }
+        Choice::define(&self.choices, include);
     }
 
     fn has_case(&self, case: usize, variant: usize) -> bool {

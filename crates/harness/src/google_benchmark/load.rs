@@ -6,7 +6,7 @@
 
 use benchforge_exec as exec;
 
-use super::saved::Repetition;
+use super::repetition::Repetition;
 use crate::framework::load::{NOTABLE, was_held_up};
 
 /// A gap that is shorter than this in some repetition is no wait for a core.
@@ -139,6 +139,7 @@ mod tests {
             real: (1.0 + gap) / 1e4,
             cpu: 1e-4,
             iterations: 10.0,
+            counters: Vec::new(),
         });
         let times = Load::of(&process, [&repetitions[..]].into_iter()).real_times(&repetitions);
         (times.iter().sum::<f64>() / 4.0 * 1e6).round() / 100.0

@@ -1,9 +1,11 @@
 //! Programs built on Google Benchmark, from version 1.7 on.
 
+mod counters;
 mod filter;
 mod harness;
 mod list;
 mod load;
+mod repetition;
 mod run;
 mod sampling;
 pub mod saved;

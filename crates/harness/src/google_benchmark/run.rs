@@ -5,6 +5,7 @@ use std::fmt;
 use benchforge_results::Number;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
 
 /// One item of `benchmarks`.
 #[derive(Default)]
@@ -23,6 +24,8 @@ pub(super) struct Run {
     /// Why it was skipped. The flag beside it is not read: a counter may be called `skipped`.
     pub skip: Option<String>,
     pub error: Option<String>,
+    /// The numbers that are not the library's own account of the run.
+    pub counters: Vec<(String, f64)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -48,8 +51,9 @@ enum Key {
     Threads,
     SkipMessage,
     ErrorMessage,
-    #[serde(other)]
-    Other,
+    #[serde(alias = "repetition_index", alias = "aggregate_unit", alias = "label")]
+    Repetitions,
+    Other(String),
 }
 
 impl<'de> Deserialize<'de> for Run {
@@ -91,7 +95,11 @@ impl<'de> Visitor<'de> for Run {
                 Key::Threads => first(&mut map, &mut self.threads),
                 Key::SkipMessage => first(&mut map, &mut self.skip),
                 Key::ErrorMessage => first(&mut map, &mut self.error),
-                Key::Other => map.next_value::<IgnoredAny>().map(drop),
+                Key::Repetitions => map.next_value::<IgnoredAny>().map(drop),
+                Key::Other(name) => map.next_value::<&RawValue>().map(|json| {
+                    let number = Number::deserialize(json).ok();
+                    self.counters.extend(number.map(|number| (name, number.0)));
+                }),
             }?;
         }
         Ok(self)

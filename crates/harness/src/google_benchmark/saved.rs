@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use benchforge_results::{Direction, Error, Machine, Metric, Outcome, Value};
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::counters;
+use super::repetition::Repetition;
 use super::run::{Run, RunType};
 use super::unsupported::says_unsupported;
+use crate::framework;
 use crate::saved::json::{Document, Format};
 use crate::saved::{CaseNames, Parsed};
 
@@ -25,15 +28,6 @@ const fn format(item_key: &'static str) -> Format {
         item_key,
         read: read_runs,
     }
-}
-
-/// One repetition of a case. Its times are those of one iteration, in seconds.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Repetition {
-    pub real: f64,
-    pub cpu: f64,
-    /// 0 where that is not known.
-    pub iterations: f64,
 }
 
 /// The repetitions of a case, of which there is at least one, or else its failure or skip.
@@ -72,8 +66,8 @@ pub(super) fn has_part(name: &str, wanted: &str) -> bool {
 
 /// Reads one process's file; `path` is for messages.
 ///
-/// Each case has `real_time` and `cpu_time`, the medians of its repetitions. An error is a failure,
-/// unless it says that something is unsupported.
+/// Each case has `real_time`, `cpu_time` and its counters, the medians of its repetitions. An error
+/// is a failure, unless it says that something is unsupported.
 pub fn read(path: &Path, text: &str) -> Result<Parsed, Error> {
     read_runs(&mut open(path, text)?)
 }
@@ -97,10 +91,16 @@ fn read_runs(document: &mut Document) -> Result<Parsed, Error> {
     let cases = reports.into_iter().map(|(name, report)| {
         let measured = |repetitions: Vec<Repetition>| {
             let [real, cpu] = clocks.of(name.rsplit_once(" #").map_or(&name, |it| it.0));
-            Outcome::Measured(vec![
+            let times = [
                 Value::from_samples(real, repetitions.iter().map(|it| it.real).collect()),
                 Value::from_samples(cpu, repetitions.iter().map(|it| it.cpu).collect()),
-            ])
+            ];
+            Outcome::Measured(
+                times
+                    .into_iter()
+                    .chain(counters::saved(&repetitions))
+                    .collect(),
+            )
         };
         let outcome = report.map_or_else(|outcome| outcome, measured);
         (name, outcome)
@@ -123,7 +123,8 @@ fn read_reports(
     document: &mut Document,
 ) -> Result<(Vec<(String, Report)>, serde_json::Value), Error> {
     let mut cases = Cases::default();
-    document.items(|run| add(&mut cases, run))?;
+    let mut metrics = Metrics::default();
+    document.items(|run| add(&mut cases, &mut metrics, run))?;
     cases.sort_by_key(|&(place, _), _| place);
     let context: serde_json::Value = document.field("context")?;
     let divides_by_threads = is_before_1_9(context["library_version"].as_str());
@@ -159,6 +160,9 @@ fn is_before_1_9(version: Option<&str>) -> bool {
 /// Cases by their family and their place in it, which tell namesakes apart, and their name.
 type Cases = IndexMap<([u32; 2], String), Case, FxBuildHasher>;
 
+/// The metric of each counter.
+type Metrics = FxHashMap<String, Arc<Metric>>;
+
 #[derive(Default)]
 struct Case {
     /// The best kind of run so far.
@@ -180,7 +184,7 @@ enum Kind {
     Repetition,
 }
 
-fn add(cases: &mut Cases, run: Run) -> Result<(), String> {
+fn add(cases: &mut Cases, metrics: &mut Metrics, run: Run) -> Result<(), String> {
     let place = [run.family_index, run.instance_index].map(Option::unwrap_or_default);
     // Version 1.4 says that a run is an aggregate, but only its name says which.
     let run_type = run.run_type.filter(|kind| *kind == RunType::Iteration);
@@ -217,11 +221,18 @@ fn add(cases: &mut Cases, run: Run) -> Result<(), String> {
         let per_second = run.time_unit.unwrap_or_default().per_second();
         // An aggregate counts repetitions there.
         let iterations = run.iterations.filter(|_| kind == Kind::Repetition);
+        let counter = |(name, value)| {
+            let metric = metrics
+                .entry(name)
+                .or_insert_with_key(|name| framework::counters::metric(name));
+            (Arc::clone(metric), value)
+        };
         match (&mut case.repetitions, run.real_time.zip(run.cpu_time)) {
             (Some(repetitions), Some((real, cpu))) => repetitions.push(Repetition {
                 real: real.0 / per_second,
                 cpu: cpu.0 / per_second,
                 iterations: iterations.map_or(0.0, |count| count.0),
+                counters: run.counters.into_iter().map(counter).collect(),
             }),
             (repetitions, _) => *repetitions = None,
         }
