@@ -7,12 +7,14 @@ use anyhow::{Result, ensure};
 use benchforge::UsageError;
 use benchforge::run::seconds;
 use benchforge_exec::{Cancel, Runner};
-use benchforge_harness::command::{Commands, Pattern};
+use benchforge_harness::command::Pattern;
 use benchforge_harness::command_line::{self, Side};
 use benchforge_harness::framework::{Choice, Settings};
 use benchforge_harness::google_benchmark::GoogleBenchmark;
 use benchforge_harness::{criterion, pytest_benchmark};
 use benchforge_sweep::Harness;
+
+use crate::command_flags::CommandFlags;
 
 #[derive(Clone, clap::Args)]
 #[command(about = None, long_about = None)]
@@ -33,6 +35,8 @@ pub struct HarnessFlags {
     /// Frameworks: how long a case runs in each process [default: as short as agrees with a long run]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     min_time: Option<Duration>,
+    #[command(flatten)]
+    plain: CommandFlags,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -78,10 +82,7 @@ impl HarnessFlags {
         settings.metrics = self.metrics().1;
         let direct = || command_line::direct_sides(sides);
         Ok(match self.harness {
-            Kind::Command => {
-                let variants = command_line::direct_or_shell(sides)?;
-                Box::new(Commands::new(variants, self.metrics().0))
-            }
+            Kind::Command => Box::new(self.plain.harness(sides, self.metrics().0)?),
             Kind::GoogleBenchmark => {
                 Box::new(GoogleBenchmark::list(direct()?, &settings, &mut runner)?)
             }
@@ -112,6 +113,10 @@ impl HarnessFlags {
             .iter()
             .map(|pattern| &pattern.metric().name)
             .collect();
+        ensure!(
+            is_plain || !self.plain.are_given(),
+            usage("--cases, -L, -P, the steps and --accept-exit are for --harness command")
+        );
         ensure!(
             is_plain || patterns.is_empty(),
             usage("--metric NAME=REGEX is for --harness command")

@@ -92,11 +92,15 @@ pub fn options(
 
 /// Refuses an `--out` that holds measurements, as it does where the output's name was forgotten.
 pub fn protect_results(out: Option<&Path>) -> Result<(), UsageError> {
+    // An export is made from measurements that are kept elsewhere.
+    let is_original = |results: Results| results.tool() != Some(benchforge_harness::EXPORT);
     match out {
-        Some(path) if path.is_file() && read(path).is_ok() => Err(UsageError(format!(
-            "--out would overwrite the measurements in {}; name another file",
-            path.display()
-        ))),
+        Some(path) if path.is_file() && read(path).is_ok_and(is_original) => {
+            Err(UsageError(format!(
+                "--out would overwrite the measurements in {}; name another file",
+                path.display()
+            )))
+        }
         _ => Ok(()),
     }
 }

@@ -2,6 +2,7 @@
 
 mod bisect;
 mod check;
+mod command_flags;
 mod compare;
 mod export;
 mod harness;

@@ -1,12 +1,15 @@
 //! `benchforge run`, end to end. Verdicts rest on printed figures, so no test depends on a clock.
 
+mod cases;
 mod commands;
 mod crashes;
 mod criterion;
 mod false_passes;
 mod google_benchmark;
+mod imports;
 mod pytest_benchmark;
 mod right_code;
+mod steps;
 mod stored;
 #[path = "../support/mod.rs"]
 mod support;

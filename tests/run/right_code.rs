@@ -92,7 +92,9 @@ fn so_do_a_library_opened_at_run_time_a_module_and_a_named_input() {
 fn what_a_benchmark_writes_is_no_input() {
     let scratch = Scratch::new();
     scratch.write("made.sh", "");
-    let run = format!("{RUN} --rounds 3 'cat made.sh; echo \"echo 1 # $$\" > made.sh; sh made.sh'");
+    let run = format!(
+        "{RUN} --rounds 3 'cat made.sh > /dev/null; echo \"echo 1 # $$\" > made.sh; sh made.sh'"
+    );
     scratch.run(&run).exits(0);
     scratch.write("made.sh", "other");
     scratch.run(&format!("{run} --resume")).exits(0);

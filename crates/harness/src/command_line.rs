@@ -8,7 +8,7 @@ use benchforge_sweep::variant_in;
 
 use crate::saved::CaseNames;
 
-const SHELL: &str = "/bin/sh";
+pub(crate) const SHELL: &str = "/bin/sh";
 /// Unlike `sh`, it tells how each command of a pipeline ended.
 pub(crate) const PIPELINE_SHELL: &str = "bash";
 
@@ -70,11 +70,21 @@ pub fn direct(commands: &[String]) -> Result<Vec<Variant>, Error> {
 
 /// As [`direct`], for commands that have names or folders of their own.
 pub fn direct_sides(sides: &[Side]) -> Result<Vec<Variant>, Error> {
+    without_shell(sides, &|_| false)
+}
+
+fn without_shell(sides: &[Side], comes_later: ComesLater) -> Result<Vec<Variant>, Error> {
     named(sides, |side| {
         let words = side.words()?;
         let program = assignments(&words);
         if program == words.len() {
             return Err(side.malformed());
+        } else if program == 0 && comes_later(&words[0]) {
+            return Ok(Variant {
+                command: words,
+                folder: side.folder.clone(),
+                ..Variant::default()
+            });
         }
         let mut variant = variant_in(side.folder.clone(), "", words[program..].to_vec())?;
         if program > 0 {
@@ -86,10 +96,18 @@ pub fn direct_sides(sides: &[Side]) -> Result<Vec<Variant>, Error> {
 
 /// As [`direct_sides`], unless a command needs a shell. Then all get it, so that all pay for it.
 pub fn direct_or_shell(sides: &[Side]) -> Result<Vec<Variant>, Error> {
+    variants(sides, &|_| false)
+}
+
+/// Whether a program is not known until a job starts, as when a step builds it.
+type ComesLater<'a> = &'a dyn Fn(&str) -> bool;
+
+/// As [`direct_or_shell`], but some programs are not looked for.
+pub(crate) fn variants(sides: &[Side], comes_later: ComesLater) -> Result<Vec<Variant>, Error> {
     let shell = match sides.iter().map(syntax).max() {
         Some(Syntax::Pipeline) => PIPELINE_SHELL,
         Some(Syntax::Script) => SHELL,
-        Some(Syntax::Words) | None => return direct_sides(sides),
+        Some(Syntax::Words) | None => return without_shell(sides, comes_later),
     };
     named(sides, |side| {
         let script = match &side.text {

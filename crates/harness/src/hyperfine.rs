@@ -1,8 +1,14 @@
-//! The JSON of hyperfine 1 and 2, in which each command is a case and each run a process.
+//! The JSON of hyperfine 1 and 2, in which each run is a process.
+//!
+//! Each command is a case. With parameters, each combination of values is, whatever its command.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use benchforge_results::{Description, Direction, Error, Metric, Number, Outcome, Value};
+use benchforge_results::{
+    Description, Direction, Error, Measurement, Metric, Number, Origin, Outcome, Results, Shape,
+    Value,
+};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -36,6 +42,8 @@ struct Benchmark {
     command: String,
     /// Version 1 puts a name in `command`.
     name: Option<String>,
+    #[serde(default)]
+    parameters: BTreeMap<String, Parameter>,
     /// The runs in version 1.
     #[serde(default)]
     times: Vec<Number>,
@@ -44,6 +52,26 @@ struct Benchmark {
     /// The runs in version 2.
     #[serde(default)]
     measurements: Vec<Run>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Parameter {
+    Version1(String),
+    Version2 { value: String },
+}
+
+impl Benchmark {
+    fn name(&self) -> &str {
+        self.name.as_ref().unwrap_or(&self.command)
+    }
+
+    fn parameters(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.parameters.iter().map(|(name, parameter)| {
+            let (Parameter::Version1(value) | Parameter::Version2 { value }) = parameter;
+            (name.as_str(), value.as_str())
+        })
+    }
 }
 
 #[derive(Deserialize)]
@@ -68,10 +96,38 @@ fn read(document: &mut Document) -> Result<Parsed, Error> {
         Value::new(metric, number)
     };
     let mut names = CaseNames::default();
-    let mut parsed = Parsed::default();
+    let mut results = Results::default();
+    // The commands of each case, in the order of the variants.
+    let mut commands: IndexMap<String, Vec<&Benchmark>> = IndexMap::new();
+    let mut process = 0;
     for benchmark in &benchmarks {
-        let name = names.next(benchmark.name.as_ref().unwrap_or(&benchmark.command));
-        let mut add = |outcome| parsed.cases.push((name.to_string(), outcome));
+        let shape = Shape::of(benchmark.parameters());
+        let name: String = match &*shape.label {
+            "" => names.next(benchmark.name()).into(),
+            label => label.into(),
+        };
+        if !shape.parameters.is_empty() {
+            let description = Description {
+                shape: shape.into(),
+                ..Description::default()
+            };
+            results.descriptions.insert(name.clone(), description);
+        }
+        let rivals = commands.entry(name.clone()).or_default();
+        let (variant, mut round) = (rivals.len(), 0);
+        rivals.push(benchmark);
+        let measurements = results.cases.entry(name).or_default();
+        let mut add = |outcome| {
+            (round, process) = (round + 1, process + 1);
+            measurements.push(Measurement {
+                variant,
+                round,
+                process,
+                device: None,
+                outcome,
+                detail: None,
+            });
+        };
         for (run, time) in benchmark.times.iter().enumerate() {
             // Before 1.12 there are no codes.
             let code = benchmark.exit_codes.get(run).copied().unwrap_or(Some(0));
@@ -85,7 +141,42 @@ fn read(document: &mut Document) -> Result<Parsed, Error> {
             add(Outcome::failed("it reports no run"));
         }
     }
-    Ok(parsed)
+    let count = commands.values().map(Vec::len).max().unwrap_or(1);
+    let templates = Vec::from_iter((0..count).map(|variant| {
+        template(&Vec::from_iter(
+            commands.values().filter_map(|it| it.get(variant).copied()),
+        ))
+    }));
+    let mut names = CaseNames::default();
+    results.variants = templates.iter().map(|it| names.next(it).into()).collect();
+    // A lone command is paired with any other, but one with parameters only by those.
+    results.origin = (commands.len() == 1 && !results.descriptions.is_empty()).then(|| Origin {
+        tool: TOOL.name.into(),
+        ..Origin::default()
+    });
+    Ok(Parsed {
+        run: Some(results),
+        ..Parsed::default()
+    })
+}
+
+/// The command as it was typed, with its placeholders, which hyperfine does not save.
+fn template(commands: &[&Benchmark]) -> String {
+    /// A value such as `1` may also stand elsewhere in the command, so several are tried.
+    const TRIES: usize = 20;
+    let replaced = |text: &str, benchmark: &Benchmark, is_filled: bool| {
+        let parameters = benchmark
+            .parameters()
+            .filter(|it| is_filled || !it.1.is_empty());
+        parameters.fold(text.to_owned(), |text, (name, value)| match is_filled {
+            true => text.replace(&format!("{{{name}}}"), value),
+            false => text.replace(value, &format!("{{{name}}}")),
+        })
+    };
+    let guesses = commands.iter().rev().take(TRIES);
+    let mut guesses = guesses.map(|it| replaced(it.name(), it, false));
+    let fits = |guess: &String| (commands.iter()).all(|it| replaced(guess, it, true) == it.name());
+    (guesses.find(fits)).unwrap_or_else(|| commands.first().map_or("", |it| it.name()).into())
 }
 
 fn outcome(exit_code: Option<i32>, values: Vec<Value>) -> Outcome {

@@ -20,6 +20,8 @@ pub mod lnt;
 pub mod mbr;
 #[cfg(feature = "pytest-benchmark")]
 pub mod pytest_benchmark;
+#[cfg(feature = "csv")]
+mod records;
 #[cfg(feature = "rocsparse")]
 pub mod rocsparse;
 
@@ -34,4 +36,4 @@ mod tool;
 
 pub use advice::in_turns;
 pub use read::{describe, read, read_measurements};
-pub use saved::Parsed;
+pub use saved::{EXPORT, Parsed};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use benchforge_results::{Error, Machine, Measurement, Origin, Results, entries, open_text};
 
 use crate::registry::{TOOLS, tool_of};
-use crate::saved::{Parsed, json};
+use crate::saved::{EXPORT, Parsed, json};
 use crate::tool::Tool;
 
 /// How much of a file that cannot be read is shown to the tools, for a hint.
@@ -109,7 +109,7 @@ fn read_tree(path: &Path) -> Result<Option<Results>, Error> {
     for tool in TOOLS {
         if let Some(parsed) = tool.tree.map_or(Ok(None), |read| read(path))? {
             let mut reader = Reader::new(path);
-            reader.take(tool, parsed);
+            reader.take(path, tool, parsed)?;
             return reader.finish(path).map(Some);
         }
     }
@@ -207,17 +207,25 @@ impl Reader {
         let Some((tool, parsed)) = parse_or_explain(path)? else {
             return Ok(false);
         };
-        self.take(tool, parsed);
-        Ok(true)
+        self.take(path, tool, parsed).map(|()| true)
     }
 
-    fn take(&mut self, tool: &Tool, parsed: Parsed) {
+    fn take(&mut self, path: &Path, tool: &Tool, parsed: Parsed) -> Result<(), Error> {
         self.results.descriptions.extend(parsed.descriptions);
-        self.results.origin.get_or_insert(Origin {
+        let origin = parsed.run.as_ref().and_then(|run| run.origin.clone());
+        let origin = origin.unwrap_or(Origin {
             tool: tool.name.into(),
             lists_commands: tool.lists_commands,
             program: parsed.program,
         });
+        let first = self.results.origin.get_or_insert_with(|| origin.clone());
+        if (first.tool == EXPORT) != (origin.tool == EXPORT) {
+            let cause =
+                "its folder holds both an export and other results, which would count twice";
+            return Err(Error::invalid(path, None, cause));
+        } else if let Some(run) = parsed.run {
+            self.add_run(path, run)?;
+        }
         if parsed.machine != Machine::default() {
             self.results.add_machine(parsed.machine);
         }
@@ -243,6 +251,38 @@ impl Reader {
                 detail: None,
             });
         }
+        Ok(())
+    }
+
+    /// Adds a file that may hold several variants. Those of later files are known by their names.
+    fn add_run(&mut self, path: &Path, run: Results) -> Result<(), Error> {
+        let results = &mut self.results;
+        if results.cases.is_empty() && run.variants.len() > 1 {
+            results.variants.clone_from(&run.variants);
+        }
+        let places = match (&results.variants[..], &run.variants[..]) {
+            ([_], [_]) => Some(vec![0]),
+            (known, own) => (own
+                .iter()
+                .map(|name| known.iter().position(|it| it == name)))
+            .collect(),
+        };
+        let cause = "its variants are not those of the other files in its folder";
+        let places: Vec<_> = places.ok_or_else(|| Error::invalid(path, None, cause))?;
+        let earlier = self.processes;
+        for (case, mut measurements) in run.cases {
+            for measurement in &mut measurements {
+                measurement.variant = places[measurement.variant];
+                measurement.process = measurement.process.saturating_add(earlier);
+                self.processes = self.processes.max(measurement.process);
+            }
+            results.cases.entry(case).or_default().extend(measurements);
+        }
+        results.descriptions.extend(run.descriptions);
+        results.found.extend(run.found);
+        results.gaps.extend(run.gaps);
+        results.warnings.extend(run.warnings);
+        Ok(())
     }
 
     fn finish(self, source: &Path) -> Result<Results, Error> {

@@ -12,6 +12,8 @@ pub(crate) const TOOLS: &[Tool] = &[
     crate::criterion::TOOL,
     #[cfg(feature = "pytest-benchmark")]
     crate::pytest_benchmark::TOOL,
+    #[cfg(feature = "csv")]
+    crate::records::TOOL,
     #[cfg(feature = "google-benchmark")]
     crate::google_benchmark::TOOL,
     #[cfg(feature = "hyperfine")]

@@ -167,9 +167,9 @@ fn hyperfine_2_is_judged_on_its_primary_metric() {
     let results = read_bytes(HYPERFINE_2).unwrap();
     assert_eq!(
         digest(&results),
-        ["nap: wall_time 1.5", "nap: failed, exited with code 137"]
+        ["benchmarks=1: wall_time 1.5", "benchmarks=1: failed, exited with code 137"]
     );
-    let values = results.cases["nap"][0].values().iter();
+    let values = results.cases["benchmarks=1"][0].values().iter();
     assert_eq!(
         Vec::from_iter(values.map(|it| (&*it.metric.name, &*it.metric.unit, it.value))),
         [
@@ -182,7 +182,7 @@ fn hyperfine_2_is_judged_on_its_primary_metric() {
     let counted = HYPERFINE_2.replacen("time_wall_clock", "instructions", 1);
     assert_eq!(
         digest(&read_bytes(counted).unwrap())[0],
-        "nap: instructions 70"
+        "benchmarks=1: instructions 70"
     );
 }
 

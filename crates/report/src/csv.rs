@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use benchforge_results::is_formula;
 use serde::Serialize;
 
 /// One cell of a CSV row. Text, numbers and options of them convert into it.
@@ -105,14 +106,6 @@ impl<W: Write> Csv<W> {
     pub fn finish(mut self) -> io::Result<()> {
         self.writer.flush()
     }
-}
-
-/// OWASP's list of the characters that begin a formula. Some importers trim spaces first.
-fn is_formula(text: &str) -> bool {
-    text.starts_with(['\t', '\r', '\n'])
-        || text
-            .trim_start()
-            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
 }
 
 /// The library's own conversion would hide a closed pipe behind `ErrorKind::Other`.

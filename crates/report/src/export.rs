@@ -1,5 +1,6 @@
 //! Every measurement as a flat record.
 
+use std::collections::HashMap;
 use std::io;
 
 use benchforge_compare::natural_order;
@@ -27,12 +28,19 @@ impl Records for Export<'_> {
             "log",
             "skipped",
             "detail",
+            "gate",
+            "found_in",
+            "incomplete",
         ]
     }
 
     fn records(&self, write: &mut dyn FnMut(&[Field]) -> io::Result<()>) -> io::Result<()> {
         let mut cases: Vec<_> = self.0.cases.iter().collect();
         cases.sort_by(|a, b| natural_order(a.0, b.0));
+        let found = self.0.found.iter();
+        let found_in: HashMap<_, _> = found
+            .flat_map(|(planned, found)| found.iter().map(move |case| (case, planned)))
+            .collect();
         for (case, measurements) in cases {
             let mut measurements: Vec<_> = measurements.iter().collect();
             measurements.sort_by_key(|one| (one.variant, one.round, one.process));
@@ -66,6 +74,9 @@ impl Records for Export<'_> {
                             .into(),
                         skipped.into(),
                         one.detail.as_ref().map(|detail| detail.get()).into(),
+                        metric.map(|metric| metric.gate).into(),
+                        found_in.get(case).copied().into(),
+                        self.0.gaps.first().into(),
                     ])?;
                 }
             }

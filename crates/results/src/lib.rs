@@ -12,6 +12,7 @@ mod replace;
 mod replay;
 mod secrets;
 mod text;
+mod units;
 
 use std::path::{Path, PathBuf};
 
@@ -32,7 +33,8 @@ pub use replace::replace_file;
 pub use secrets::{Secrets, redact};
 /// The JSON of [`Measurement::detail`].
 pub use serde_json::value::RawValue;
-pub use text::open_text;
+pub use text::{is_formula, open_text};
+pub use units::{convert, usual_unit};
 
 /// Whether `path` is a journal, or a folder that holds one.
 pub fn is_run(path: &Path) -> Result<bool, Error> {

@@ -1,4 +1,4 @@
-//! A file as a stream of UTF-8.
+//! Text as other programs save and open it.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -18,4 +18,14 @@ pub fn open_text(path: &Path) -> Result<impl BufRead + use<>, Error> {
         .strip_bom(true)
         .build(file);
     Ok(BufReader::with_capacity(BUFFER, text))
+}
+
+/// Whether a cell of CSV needs a `'` in front, so that a spreadsheet does not run it.
+///
+/// The list is OWASP's, and some importers trim spaces first. Any `'` that is there already is
+/// passed over, so that a reader can tell the added one from the text's own.
+pub fn is_formula(text: &str) -> bool {
+    let text = text.trim_start_matches('\'');
+    text.starts_with(['\t', '\r', '\n'])
+        || (text.trim_start()).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
 }

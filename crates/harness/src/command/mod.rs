@@ -1,20 +1,36 @@
 //! Plain commands: their time and memory, and the figures that they print.
 
+mod cases;
+mod error;
+mod figures;
+mod lines;
 mod pattern;
 mod pipeline;
+mod placeholders;
+mod plan;
+mod repetitions;
+mod template;
 
 use std::borrow::Cow;
 use std::io;
 use std::sync::Arc;
 
-use benchforge_exec::{self as exec, Captured, Command};
-use benchforge_results::{Direction, Measurement, Metric, Outcome, Value, Variant};
-use benchforge_sweep::{Harness, Job, Reading};
+use benchforge_exec::{self as exec, Captured, Command, Status};
+use benchforge_results::{
+    Description, Direction, IndexMap, Measurement, Metric, Outcome, Shape, Value, Variant,
+};
+use benchforge_sweep::{Found, Harness, Job, Reading, Step};
 
+pub use cases::{Cases, Parameter};
+pub use error::Error;
+pub use lines::Lines;
 pub use pattern::{Pattern, PatternError};
+pub use plan::Plan;
 
 use crate::blas;
+use crate::command_line::Side;
 use crate::tool::Tool;
+use plan::Planned;
 
 pub(crate) const TOOL: Tool = Tool {
     name: "command",
@@ -27,13 +43,13 @@ const BUSY_SHARE: f64 = 0.25;
 /// From this many seconds on, a command can afford the slower start that shows its own memory.
 const WORTH_A_FORK: f64 = 0.01;
 
-/// One case, named `command`, with a variant for each command.
+/// A variant for each command. Without [`Cases`] there is one case, named `command`.
 ///
 /// Verdicts go to the figures that a command prints if there are any, else to its wall time, CPU
 /// time and peak memory. The wall time leaves out what is known to have gone to other programs.
 #[derive(Debug)]
 pub struct Commands {
-    variants: Vec<Variant>,
+    planned: Planned,
     patterns: Vec<Pattern>,
     wall_time: Resource,
     cpu_time: Resource,
@@ -66,8 +82,17 @@ impl Resource {
 impl Commands {
     /// Measures the variants, which [`command_line`](crate::command_line) makes from text.
     pub fn new(variants: Vec<Variant>, patterns: Vec<Pattern>) -> Self {
+        Self::of(Planned::plain(variants), patterns)
+    }
+
+    /// Measures commands that may have placeholders, and untimed steps around them.
+    pub fn planned(sides: &[Side], patterns: Vec<Pattern>, plan: Plan) -> Result<Self, Error> {
+        Ok(Self::of(Planned::new(sides, plan)?, patterns))
+    }
+
+    fn of(planned: Planned, patterns: Vec<Pattern>) -> Self {
         Self {
-            variants,
+            planned,
             patterns,
             wall_time: Resource::new("wall_time", "s"),
             cpu_time: Resource::new("cpu_time", "s"),
@@ -97,8 +122,28 @@ impl Commands {
                 .iter()
                 .all(|pattern| pattern.metric().name != value.metric.name)
         });
-        for pattern in &self.patterns {
-            printed.push(pattern.value(&streams)?);
+        let mut found: IndexMap<_, _> = found.into_iter().map(|it| (it.name.clone(), it)).collect();
+        for (shape, values) in figures::read(&self.patterns, &streams)?.into_values() {
+            let Some(shape) = shape else {
+                printed.extend(values);
+                continue;
+            };
+            let case = found.entry(shape.label.clone()).or_insert_with(|| Found {
+                name: shape.label.clone(),
+                description: Description {
+                    shape: shape.into(),
+                    ..Description::default()
+                },
+                outcome: Outcome::Measured(Vec::new()),
+            });
+            if let Outcome::Measured(own) = &mut case.outcome {
+                own.retain(|old| values.iter().all(|new| new.metric.name != old.metric.name));
+                own.extend(values);
+            }
+        }
+        let mut found: Vec<_> = found.into_values().collect();
+        if let Some(outer) = found.first().and_then(|_| self.describe(job.cases[0])) {
+            (found.iter_mut()).for_each(|case| nest(&mut case.description, &outer));
         }
         let gate = printed.is_empty() && found.is_empty();
         if !gate && (process.stdout.truncated || process.stderr.truncated) {
@@ -134,40 +179,62 @@ impl Commands {
     }
 }
 
+/// Adds to a row of a table what is known about the case that printed it.
+fn nest(row: &mut Description, outer: &Description) {
+    let shapes = [&outer.shape, &row.shape];
+    let label = shapes.map(|shape| shape.label.as_str()).join(" ");
+    let parameters = shapes.into_iter().flat_map(|it| it.parameters.clone());
+    (row.shape, row.weight) = (Shape::labelled(&label, parameters).into(), outer.weight);
+}
+
 impl Harness for Commands {
     fn name(&self) -> &str {
         "command"
     }
 
     fn variants(&self) -> &[Variant] {
-        &self.variants
+        &self.planned.variants
     }
 
     fn case_count(&self) -> usize {
-        1
+        self.planned.plan.cases.len()
     }
 
-    fn case_name(&self, _case: usize) -> Cow<'_, str> {
-        "command".into()
+    fn case_name(&self, case: usize) -> Cow<'_, str> {
+        self.planned.plan.cases.name(case)
+    }
+
+    fn describe(&self, case: usize) -> Option<Description> {
+        self.planned.plan.cases.describe(case)
     }
 
     fn define(&self, include: &mut dyn FnMut(&[u8])) {
         self.patterns
             .iter()
             .for_each(|pattern| include(pattern.to_string().as_bytes()));
+        self.planned.define(include);
     }
 
     fn command(&self, job: &Job) -> io::Result<Command> {
-        let mut command = pipeline::watched(&self.variants, job.variant);
+        let words = self.planned.command(job.cases[0], job.variant);
+        let mut command = pipeline::watched(self.variants(), words);
         command.fork = self.forks(job);
         Ok(command)
     }
 
+    fn step(&self, step: Step, job: &Job) -> Option<Command> {
+        (self.planned.step(step, job.cases[0], job.variant)).map(Command::new)
+    }
+
     fn read(&self, job: &Job, process: &exec::Outcome) -> Vec<Option<Reading>> {
+        let accepted = &self.planned.plan.accepted;
+        let has_ended_well =
+            matches!(process.status, Status::Exited(code) if code == 0 || accepted.contains(&code));
         let reading = || {
-            let values = pipeline::check(process).and_then(|()| self.values(job, process));
+            let values =
+                pipeline::check(process, accepted).and_then(|()| self.values(job, process));
             values.unwrap_or_else(|cause| Outcome::failed(cause).into())
         };
-        vec![process.status.is_success().then(reading)]
+        vec![has_ended_well.then(reading)]
     }
 }

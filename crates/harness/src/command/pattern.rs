@@ -2,15 +2,22 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use benchforge_results::{Direction, Metric, Value};
-use regex::{Regex, RegexBuilder};
+use benchforge_results::{Direction, Metric, Shape, redact};
+use regex::{Captures, Match, Regex, RegexBuilder};
 
 const BUILT_IN: [&str; 3] = ["wall_time", "cpu_time", "peak_memory"];
+const VALUE: &str = "value";
+const UNIT: &str = "unit";
+const REPETITION: &str = "repetition";
 
-/// `NAME[:UNIT][:lower|higher]=REGEX`. The figure is the first group, or else the whole match.
+/// `NAME[:UNIT][:lower|higher]=REGEX`.
+///
+/// The figure is the group `value`, or else the first other group, or else the whole match. The
+/// group `unit` gives its unit, and the groups `case` and `case_NAME` the case that it belongs to.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     metric: Arc<Metric>,
@@ -22,36 +29,100 @@ pub struct Pattern {
 #[error("{0}")]
 pub struct PatternError(String);
 
+/// One match.
+pub(super) struct Figure<'a> {
+    pub span: Range<usize>,
+    pub value: Match<'a>,
+    pub unit: Option<Match<'a>>,
+    pub case: Option<Shape>,
+}
+
+impl<'a> Figure<'a> {
+    pub(super) fn unit(&self) -> Option<&'a str> {
+        Some(self.unit?.as_str().trim()).filter(|unit| !unit.is_empty())
+    }
+}
+
 impl Pattern {
     /// What it measures.
     pub fn metric(&self) -> &Metric {
         &self.metric
     }
 
-    /// The median of the matches in the first stream that has any.
-    pub(super) fn value(&self, streams: &[Cow<str>]) -> Result<Value, String> {
-        let name = &self.metric.name;
-        let text = streams.iter().find(|text| self.regex.is_match(text));
-        let text =
-            text.ok_or_else(|| format!("its output has no match of `{}` for {name}", self.regex))?;
-        let figures = self.regex.captures_iter(text).map(|groups| {
-            let figure = groups
-                .iter()
-                .skip(1)
-                .flatten()
-                .next()
-                .unwrap_or(groups.get_match())
-                .as_str();
-            figure
-                .trim()
-                .parse()
-                .map_err(|_| format!("`{figure:.40}`, matched for {name}, is not a plain number"))
-        });
-        Ok(Value::from_samples(
-            &self.metric,
-            figures.collect::<Result<_, _>>()?,
-        ))
+    /// Whether it declares all matches of a case to be repetitions, whatever stands around them.
+    pub(super) fn has_repetitions(&self) -> bool {
+        self.regex.capture_names().any(|it| it == Some(REPETITION))
     }
+
+    /// The first stream that has any match, and those matches.
+    pub(super) fn figures<'a>(
+        &self,
+        streams: &'a [Cow<str>],
+    ) -> Result<(usize, Vec<Figure<'a>>), String> {
+        let name = &self.metric.name;
+        let stream = streams.iter().position(|text| self.regex.is_match(text));
+        let stream = stream
+            .ok_or_else(|| format!("its output has no match of `{}` for {name}", self.regex))?;
+        let figures = self.regex.captures_iter(&streams[stream]).map(|groups| {
+            self.figure(&groups).ok_or_else(|| {
+                let text = groups.get_match().as_str().trim();
+                format!("in `{text:.60}`, matched for {name}, the group for the case or the value is empty")
+            })
+        });
+        Ok((stream, figures.collect::<Result<_, _>>()?))
+    }
+
+    fn figure<'a>(&self, groups: &Captures<'a>) -> Option<Figure<'a>> {
+        let (mut first, mut parts) = (None, Vec::new());
+        let (mut has_case, mut has_value) = (false, false);
+        for (name, group) in self.regex.capture_names().zip(groups.iter()).skip(1) {
+            has_value |= name == Some(VALUE);
+            if let Some(parameter) = name.and_then(case_parameter) {
+                has_case = true;
+                let words = group.iter().flat_map(|it| it.as_str().split_whitespace());
+                let text = redact(&words.collect::<Vec<_>>().join(" ")).into_owned();
+                parts.extend((!text.is_empty()).then_some((parameter, text)));
+            } else if !matches!(name, Some(UNIT | REPETITION)) {
+                first = first.or(group);
+            }
+        }
+        if has_case && parts.is_empty() {
+            return None;
+        }
+        Some(Figure {
+            span: groups.get_match().range(),
+            value: match has_value {
+                true => groups.name(VALUE)?,
+                false => first.unwrap_or(groups.get_match()),
+            },
+            unit: groups.name(UNIT),
+            case: has_case.then(|| shape(&parts)),
+        })
+    }
+}
+
+/// The parameter that a group such as `case_m` gives. That of `case` itself has no name.
+fn case_parameter(group: &str) -> Option<&str> {
+    (group == "case")
+        .then_some("")
+        .or(group.strip_prefix("case_"))
+}
+
+fn shape(parts: &[(&str, String)]) -> Shape {
+    let labels = parts.iter().map(|(name, text)| match *name {
+        "" => text.clone(),
+        _ => format!("{name}={text}"),
+    });
+    let mut parameters = Vec::new();
+    for (name, text) in parts {
+        let named = text.split(' ').filter_map(|word| word.split_once('='));
+        match *name {
+            "" if text.contains('=') => parameters.extend(named),
+            "" => parameters.push(("case", text)),
+            _ => parameters.push((name, text)),
+        }
+    }
+    Shape::labelled(&labels.collect::<Vec<_>>().join(" "), parameters)
 }
 
 impl FromStr for Pattern {
@@ -115,14 +186,6 @@ mod tests {
 
     use super::*;
 
-    fn value(pattern: &str, stdout: &str, stderr: &str) -> Result<f64, String> {
-        Ok(pattern
-            .parse::<Pattern>()
-            .unwrap()
-            .value(&[stdout.into(), stderr.into()])?
-            .value)
-    }
-
     #[test]
     fn a_stated_direction_wins_and_none_is_guessed() {
         let direction = |head| {
@@ -153,25 +216,6 @@ mod tests {
         ] {
             assert!(text.parse::<Pattern>().is_err(), "{text}");
         }
-    }
-
-    #[test]
-    fn the_figure_is_the_median_of_the_matches() {
-        assert_eq!(
-            value(r"ms=^t=(\S+)$", "t=1\r\nt=9\r\nt=2e0\r\n", "t=7"),
-            Ok(2.0)
-        );
-        assert_eq!(value(r"ms=\d+", "none", "took 7"), Ok(7.0));
-        assert!(
-            value(r"ms=t (\S+)", "t 1,234", "")
-                .unwrap_err()
-                .contains("`1,234`")
-        );
-        assert!(
-            value(r"ms=t (\S+)", "", "")
-                .unwrap_err()
-                .contains("no match")
-        );
     }
 
     proptest! {

@@ -6,6 +6,7 @@
 use benchforge_exec::{self as exec, Command, Status};
 use benchforge_results::Variant;
 
+use super::template::SCRIPT_NAME;
 use crate::command_line::PIPELINE_SHELL;
 
 /// How the shell's report begins. The codes of a pipeline's commands follow.
@@ -19,25 +20,31 @@ const PRELUDE: &str = concat!(
 /// The code of a command that SIGPIPE ended, because the next had read all that it wanted.
 const READER_LEFT: i32 = 128 + 13;
 
-/// The command of a variant. If any variant has a pipeline, all scripts pay for the report.
-pub(super) fn watched(variants: &[Variant], variant: usize) -> Command {
+/// The command of one of the variants. If any has a pipeline, all scripts pay for the report.
+pub(super) fn watched(variants: &[Variant], mut words: Vec<String>) -> Command {
     let has_pipe = |variant: &Variant| variant.command.iter().any(|word| word.contains('|'));
-    match &variants[variant].command[..] {
-        [shell, flag, script]
-            if shell == PIPELINE_SHELL && flag == "-c" && variants.iter().any(has_pipe) =>
-        {
-            Command::new([shell, flag, &format!("{PRELUDE}{script}"), "benchforge"])
-        }
-        words => Command::new(words),
+    if let [shell, flag, script, arguments @ ..] = &mut words[..]
+        && shell == PIPELINE_SHELL
+        && flag == "-c"
+        && arguments.first().is_none_or(|name| name == SCRIPT_NAME)
+        && variants.iter().any(has_pipe)
+    {
+        script.insert_str(0, PRELUDE);
+        let name = arguments.is_empty().then(|| SCRIPT_NAME.into());
+        words.extend(name);
     }
+    Command::new(words)
 }
 
 /// Fails if a command of a pipeline did, other than the last, which the script itself can see.
-pub(super) fn check(process: &exec::Outcome) -> Result<(), String> {
+pub(super) fn check(process: &exec::Outcome, accepted: &[i32]) -> Result<(), String> {
     let stderr = process.stderr.text();
     // Python and Rust ignore SIGPIPE, and end with an error of their own.
-    let is_excused =
-        |code: i32| code == READER_LEFT || (code < 128 && stderr.contains("Broken pipe"));
+    let is_excused = |code: i32| {
+        code == READER_LEFT
+            || accepted.contains(&code)
+            || (code < 128 && stderr.contains("Broken pipe"))
+    };
     for (_, codes) in stderr.lines().filter_map(|line| line.split_once(REPORT)) {
         let codes: Vec<i32> = codes.split(' ').filter_map(|it| it.parse().ok()).collect();
         let mut inner = codes.iter().enumerate().rev().skip(1).rev();

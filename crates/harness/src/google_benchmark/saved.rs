@@ -107,6 +107,7 @@ fn read_runs(document: &mut Document) -> Result<Parsed, Error> {
     });
     let text = |key: &str| context[key].as_str().map(String::from);
     Ok(Parsed {
+        run: None,
         machine: Machine {
             host: text("host_name"),
             cpus: context["num_cpus"].as_u64().map(|cpus| cpus as usize),

@@ -162,6 +162,7 @@ impl Report {
         let cases = self.tests.into_iter();
         Parsed {
             descriptions: Vec::new(),
+            run: None,
             machine: Machine {
                 host: machine.as_str().map(String::from),
                 ..Machine::default()

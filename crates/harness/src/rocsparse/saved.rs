@@ -102,6 +102,7 @@ fn read(document: &mut Document) -> Result<Parsed, Error> {
         .map(|gpu| format!("capability {}, {} MiB", gpu.capability, gpu.memory));
     Ok(Parsed {
         descriptions: Vec::new(),
+        run: None,
         machine: Machine {
             gpu,
             ..Machine::default()

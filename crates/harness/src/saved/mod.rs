@@ -4,5 +4,5 @@ pub(crate) mod json;
 mod parsed;
 mod repair;
 
-pub use parsed::Parsed;
 pub(crate) use parsed::{CaseNames, Format};
+pub use parsed::{EXPORT, Parsed};

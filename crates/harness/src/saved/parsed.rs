@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use benchforge_results::{Description, Error, Machine, Outcome};
+use benchforge_results::{Description, Error, Machine, Outcome, Results};
 use rustc_hash::FxHashMap;
+
+/// The [tool](Results::tool) of results that were read from what `benchforge export` wrote.
+pub const EXPORT: &str = "export";
 
 /// A kind of text file that [`read`](crate::read) understands.
 pub(crate) struct Format {
@@ -24,6 +27,8 @@ pub struct Parsed {
     pub cases: Vec<(String, Outcome)>,
     /// What it says about cases, by their names, beyond what the names do.
     pub descriptions: Vec<(String, Description)>,
+    /// In place of those, all of a file that may hold several variants. Its origin is optional.
+    pub(crate) run: Option<Results>,
 }
 
 /// Tells apart the cases of one program or file that share a name.
