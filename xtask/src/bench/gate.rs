@@ -51,7 +51,8 @@ const BUSY: &[Scenario] = &[
     Scenario("2 kernels that stall in every 500th call", 3, STALLS, SLOWER),
 ];
 
-pub fn measure(bench: &Bench) -> Result<()> {
+/// Builds the kernels, which are the neighbours too.
+pub fn build(bench: &Bench) -> Result<()> {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("data/gate_kernels.cc");
     let flags = [
         "-O2",
@@ -66,22 +67,29 @@ pub fn measure(bench: &Bench) -> Result<()> {
             .arg(source)
             .args(flags)
             .current_dir(&bench.scratch),
-    )?;
+    )
+}
 
+pub fn measure(bench: &Bench) -> Result<()> {
+    build(bench)?;
     println!(
         "| Machine | Comparison | Runs | Exit 0 | Exit 3 | Exit 4 | Cases regressed | Time a case |"
     );
     println!("|---|---|--:|--:|--:|--:|--:|--:|");
     IDLE.iter().try_for_each(|it| repeat(bench, "idle", it))?;
-    let neighbours = (0..NEIGHBOURS).map(|_| Neighbour::start(bench));
-    let neighbours = neighbours.collect::<Result<Vec<_>>>()?;
+    let neighbours = neighbours(bench)?;
     BUSY.iter().try_for_each(|it| repeat(bench, "busy", it))?;
     drop(neighbours);
     agreement(bench)
 }
 
+/// Keeps the machine busy until they are dropped.
+pub fn neighbours(bench: &Bench) -> Result<Vec<Neighbour>> {
+    (0..NEIGHBOURS).map(|_| Neighbour::start(bench)).collect()
+}
+
 /// A process that works and sleeps in bursts.
-struct Neighbour(Child);
+pub struct Neighbour(Child);
 
 impl Neighbour {
     fn start(bench: &Bench) -> Result<Self> {

@@ -10,8 +10,8 @@ use anyhow::Result;
 use fastrand::Rng;
 use serde_json::Value;
 
-use super::Bench;
-use super::timing::Process;
+use super::gate;
+use super::timing::{Bench, Process};
 use crate::history;
 use crate::workspace::{stdout, tool};
 
@@ -32,9 +32,16 @@ enum Searcher {
 pub fn measure(bench: &Bench) -> Result<()> {
     check(bench)?;
     println!(
-        "\n| Search | Histories | Exactly right | Wrong commits | Builds | Processes | Measuring | In all |\n\
-         |---|--:|--:|--:|--:|--:|--:|--:|"
+        "\n| Machine | Search | Histories | Exactly right | Wrong commits | Builds | Processes | Measuring | In all |\n\
+         |---|---|--:|--:|--:|--:|--:|--:|--:|"
     );
+    searches(bench, "idle")?;
+    gate::build(bench)?;
+    let _neighbours = gate::neighbours(bench)?;
+    searches(bench, "busy")
+}
+
+fn searches(bench: &Bench, machine: &str) -> Result<()> {
     // hyperfine's own choice is three seconds a commit, so it gets fewer histories.
     for (name, searcher, histories) in [
         ("`benchforge bisect`", Searcher::Ours, HISTORIES),
@@ -49,7 +56,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
         for seed in 0..histories {
             tally.add(bench, searcher, &Planted::new(seed)?)?;
         }
-        println!("| {name} | {histories} | {} |", tally.cells());
+        println!("| {machine} | {name} | {histories} | {} |", tally.cells());
     }
     Ok(())
 }
