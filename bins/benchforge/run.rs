@@ -19,12 +19,20 @@ pub struct Args {
     #[arg(short, long = "name", value_name = "NAME")]
     names: Vec<String>,
     #[command(flatten)]
-    harness: HarnessFlags,
+    flags: Flags,
+}
+
+/// The flags that `check`, `bisect` and `benchforge.toml` have as well.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Flags {
+    #[command(flatten)]
+    pub harness: HarnessFlags,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    pub format: Format,
     #[command(flatten)]
-    run: RunFlags,
+    pub run: RunFlags,
 }
 
 const EXAMPLES: &str = "\
@@ -35,16 +43,16 @@ Examples:
   benchforge run --harness google-benchmark --filter f32 -o results old/bench new/bench --resume";
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let sides = args.sides()?;
+    let (sides, flags) = (args.sides()?, &args.flags);
     let cancel = cancel_on_signals()?;
-    let harness = args.harness.harness(&sides, args.run.timeout, &cancel);
+    let harness = flags.harness.harness(&sides, flags.run.timeout, &cancel);
     if let Some(signal) = cancel.signal() {
         return Ok(Exit::Signal(signal));
     }
     let harness = harness.map_err(|error| args.with_advice(error))?;
-    match args.run.run(&*harness, defaults(), &|_| {})? {
+    match flags.run.run(&*harness, defaults(), &|_| {})? {
         Ran::Measured { results, folder } => {
-            verdict::conclude(&results, args.format, folder.as_deref())
+            verdict::conclude(&results, flags.format, folder.as_deref())
         }
         Ran::Ended(exit) => Ok(exit),
     }

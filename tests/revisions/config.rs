@@ -130,3 +130,42 @@ fn a_file_saved_on_windows_means_the_same() {
         scratch.run("benchforge check").exits(3).prints("+50.0%");
     }
 }
+
+#[test]
+fn cases_parameters_and_steps_work_as_keys_and_as_flags() {
+    let config = r#"
+        command = "cat ready/{kind}-{}"
+        cases = "sizes"
+        parameter-list = ["kind", "a,b"]
+        setup = "cp -R costs/. ready"
+        accept-exit = [1, 2]
+        metric = {"cycles:lower" = '(\d+)'}
+    "#;
+    let scratch = Scratch::repository()
+        .with("repo/benchforge.toml", config)
+        .with("repo/sizes", "8\n16\n");
+    for name in ["a-8", "a-16", "b-8", "b-16"] {
+        scratch.write(&format!("repo/costs/{name}"), "100\n");
+    }
+    let scratch = scratch.history(4, "if [ $n = 3 ]; then echo 130 > costs/b-16; fi");
+    let ran = scratch
+        .run("cd costs && benchforge bisect --good c1 --format json")
+        .exits(0);
+    assert_eq!(ran.column("subject"), json!(["c3"]));
+    let verdicts = scratch
+        .run("benchforge check --base c1 --format json")
+        .exits(3)
+        .rows();
+    let regressed = verdicts.iter().filter(|row| row["verdict"] == "regressed");
+    assert_eq!(
+        json!(Vec::from_iter(regressed.map(|row| &row["case"]))),
+        ran.column("case")
+    );
+    scratch
+        .run("benchforge check --base c1 -L kind a")
+        .exits(0)
+        .prints("2 unchanged");
+    scratch
+        .run("benchforge check --base c1 -L other a")
+        .exits(2);
+}

@@ -12,6 +12,7 @@ use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 
 use super::settings::{self, Flag};
 use crate::harness::HarnessFlags;
+use crate::run;
 
 /// The keys that are no flags of `run`.
 const OWN_KEYS: [&str; 4] = ["base", "benchmark", "command", "name"];
@@ -19,7 +20,7 @@ const OWN_KEYS: [&str; 4] = ["base", "benchmark", "command", "name"];
 const PASSING_FLAGS: [&str; 5] = ["format", "out", "resume", "retry_failed", "seed"];
 
 #[derive(clap::Args)]
-struct Flags {
+struct ProjectFlags {
     /// The benchmark, as one argument; it runs in the top folder of each revision
     #[arg(value_name = "COMMAND")]
     command: Option<String>,
@@ -27,12 +28,7 @@ struct Flags {
     #[arg(long, value_name = "COMMAND")]
     build: Option<String>,
     #[command(flatten)]
-    harness: HarnessFlags,
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    #[command(flatten)]
-    run: RunFlags,
+    shared: run::Flags,
 }
 
 /// The flags as they were typed, before the file is known.
@@ -40,11 +36,11 @@ pub struct Typed(ArgMatches);
 
 impl Args for Typed {
     fn augment_args(command: Command) -> Command {
-        Flags::augment_args(command)
+        ProjectFlags::augment_args(command)
     }
 
     fn augment_args_for_update(command: Command) -> Command {
-        Flags::augment_args_for_update(command)
+        ProjectFlags::augment_args_for_update(command)
     }
 }
 
@@ -88,7 +84,8 @@ struct Section {
 
 impl Project {
     pub fn read(root: &Path, Typed(matches): &Typed) -> Result<Self> {
-        let mut parser = Flags::augment_args(Command::new("benchforge").no_binary_name(true));
+        let mut parser =
+            ProjectFlags::augment_args(Command::new("benchforge").no_binary_name(true));
         parser.build();
         let file = File {
             parser: &parser,
@@ -101,7 +98,11 @@ impl Project {
         for section in &mut sections {
             section.flags = overridden(&section.flags, &typed);
             let words = section.flags.iter().flat_map(|flag| &flag.words);
-            let flags = Flags::from_arg_matches(&file.parse(words)?)?;
+            let ProjectFlags {
+                build,
+                shared: flags,
+                ..
+            } = ProjectFlags::from_arg_matches(&file.parse(words)?)?;
             let command = section.command.clone().ok_or_else(|| {
                 UsageError(format!(
                     "give the benchmark's COMMAND, or set `command` in {}",
@@ -118,7 +119,7 @@ impl Project {
             definition.extend(lasting.flat_map(|flag| flag.words.clone()));
             definition.extend([&name, &command].map(Into::into));
             flags.harness.check()?;
-            whole = Some((flags.build, flags.format, flags.run));
+            whole = Some((build, flags.format, flags.run));
             benchmarks.push(Benchmark {
                 name,
                 command,

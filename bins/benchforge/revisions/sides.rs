@@ -54,9 +54,7 @@ impl Session {
             match self.part(benchmark, checkouts) {
                 Ok(harness) => parts.push(Part { label, harness }),
                 Err(error) => {
-                    let is_absent =
-                        matches!(error.downcast_ref(), Some(command_line::Error::Program(_)));
-                    let is_new = is_absent
+                    let is_new = is_absent(&error)
                         && cases.is_none()
                         && self.part(benchmark, &checkouts[1..]).is_ok();
                     let error = self.blame(benchmark, checkouts, error);
@@ -97,25 +95,31 @@ impl Session {
         (benchmark.flags).harness(&sides, self.project.run.timeout, &self.cancel)
     }
 
-    /// Finds the checkout that fails by itself too, if there is one.
+    /// Names the checkout that fails by itself too. If all do, the command or its flags are at fault.
     fn blame(
         &self,
         benchmark: &Benchmark,
         checkouts: &[Checkout],
         error: anyhow::Error,
     ) -> anyhow::Error {
-        let lacking = checkouts.iter().enumerate().find_map(|(side, checkout)| {
-            let error = self.part(benchmark, &checkouts[side..=side]).err()?;
-            let message = format!(
-                "{} cannot be measured in its checkout {}: {}",
-                checkout.name,
-                checkout.built.folder.display(),
-                output::explained(&error)
-            );
-            Some(Lacking { side, message })
-        });
-        lacking.map_or(error, Into::into)
+        let alone = (checkouts.chunks(1).enumerate())
+            .filter_map(|(side, one)| Some((side, self.part(benchmark, one).err()?)));
+        let failures: Vec<_> = alone.collect();
+        let is_shared = failures.len() == checkouts.len() && !is_absent(&error);
+        let Some((side, error)) = failures.first().filter(|_| !is_shared) else {
+            return error;
+        };
+        let Checkout { name, built, .. } = &checkouts[*side];
+        let (folder, cause) = (built.folder.display(), output::explained(error));
+        anyhow::Error::new(Lacking {
+            side: *side,
+            message: format!("{name} cannot be measured in its checkout {folder}: {cause}"),
+        })
     }
+}
+
+fn is_absent(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(command_line::Error::Program(_)))
 }
 
 fn real(file: &UsedFile) -> Option<PathBuf> {

@@ -167,7 +167,10 @@ fn hyperfine_2_is_judged_on_its_primary_metric() {
     let results = read_bytes(HYPERFINE_2).unwrap();
     assert_eq!(
         digest(&results),
-        ["benchmarks=1: wall_time 1.5", "benchmarks=1: failed, exited with code 137"]
+        [
+            "benchmarks=1: wall_time 1.5",
+            "benchmarks=1: failed, exited with code 137"
+        ]
     );
     let values = results.cases["benchmarks=1"][0].values().iter();
     assert_eq!(
