@@ -1,6 +1,7 @@
 //! Speed and memory of every subcommand and library, beside peers, as a Markdown table.
 
 mod amdhsa;
+mod cases;
 mod drivers;
 mod engine;
 mod frameworks;
@@ -22,6 +23,7 @@ type Group = fn(&Bench) -> Result<()>;
 
 const GROUPS: &[(&str, Group)] = &[
     ("amdhsa", amdhsa::measure),
+    ("cases", cases::measure),
     ("drivers", drivers::measure),
     ("engine", engine::measure),
     ("frameworks", frameworks::measure),

@@ -1,6 +1,7 @@
 //! Checks against the reference corpus and real outside tools. What is missing fails.
 
 mod amdhsa;
+mod cases;
 mod drivers;
 mod engine;
 mod frameworks;
@@ -23,6 +24,7 @@ type Group = fn(&Suite);
 
 const GROUPS: &[(&str, Group)] = &[
     ("amdhsa", amdhsa::check),
+    ("cases", cases::check),
     ("drivers", drivers::check),
     ("engine", engine::check),
     ("frameworks", frameworks::check),
