@@ -105,9 +105,18 @@ fn placeholders_and_values_must_match() {
         r"'find lines -exec cat {} +'",
         r#"-L n 1 "awk '{print}' lines; test $(({n} + 1)){{m}} = 2{{m}} -a -n \"${PATH}\"""#,
         "-L program true,echo {program}",
+        "-L n 1 \"true # it's {x}\ntest {n} = 1\"",
     ] {
         scratch.run(&format!("run --rounds 1 {flags}")).exits(0);
     }
+}
+
+#[test]
+fn a_missing_program_fails_only_its_case() {
+    let ran = Scratch::new().run("run --rounds 1 -L program ./absent,true {program}");
+    ran.exits(1)
+        .says("cannot start ./absent")
+        .prints("wall_time");
 }
 
 #[test]

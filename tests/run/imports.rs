@@ -70,6 +70,8 @@ fn a_csv_is_not_guessed_at() {
         .exits(1)
         .says("which way `tps` is better");
     scratch.run("compare old new --metric tps:higher").exits(3);
+    scratch.write("titled", format!("Monday\n{}", scratch.read("old")));
+    scratch.run("compare titled").exits(1).says("first line");
     for (row, cause) in [
         ("a,time,1,5,ms", "it has 5 cells"),
         ("a,time,,ms", "it has no value"),

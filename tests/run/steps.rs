@@ -82,6 +82,27 @@ fn two_setups_that_share_a_file_are_no_pass() {
 }
 
 #[test]
+fn cases_on_two_gpus_cannot_share_what_their_setups_write() {
+    let scratch = Scratch::new();
+    // No job reads before both cases are set up.
+    let job = "'until [ -e done1 -a -e done2 ]; do sleep 0.01; done; cat input'";
+    for step in ["-s", "-p"] {
+        let step = format!("{step} 'echo {{n}} > input; : > done{{n}}'");
+        scratch
+            .run(&format!(
+                "run --gpus 0,1 --timeout 60 --rounds 1 -L n 1,2 {step} {job}"
+            ))
+            .exits(1)
+            .says("input changed");
+        scratch.shell("rm done*").exits(0);
+    }
+    let own = "-p 'echo {n} > in{n}' -c 'rm in{n}' 'cat in{n}'";
+    scratch
+        .run(&format!("run --gpus 0,1 --rounds 3 -P n 1 4 {own}"))
+        .exits(0);
+}
+
+#[test]
 fn a_step_does_not_hide_that_a_job_changes_the_code() {
     let scratch = Scratch::new();
     scratch.write_program(

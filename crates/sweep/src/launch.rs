@@ -13,11 +13,13 @@ use crate::case::Case;
 use crate::ledger::lock;
 use crate::shared::Shared;
 use crate::steps::{Cleanup, Steps};
-use crate::watch::{Held, Traced};
+use crate::watch::{Held, TICK, Traced};
 use crate::{Error, Event, Gpu, Harness, Job, Options, Reading, Step};
 
 /// A scratch folder that cannot take this much more is full.
 const ROOM: usize = 16 << 10;
+/// How a shell ends when it cannot find a program.
+const NOT_FOUND: Status = Status::Exited(127);
 
 /// The process of a job, with all that the engine adds to the harness's part.
 pub(crate) fn command(
@@ -94,7 +96,21 @@ impl<'a> Launcher<'a> {
         });
         tracing::debug!("round {round}: {}", redact(&command, &command.to_string()));
         let started = SystemTime::now();
-        let process = self.runner.run(&command)?;
+        let process = match self.runner.run(&command) {
+            // A program that was not known beforehand may be missing for one case alone.
+            Err(error @ exec::Error::Start { .. })
+                if shared.harness.variants()[variant].programs.is_empty() =>
+            {
+                let process = exec::Outcome {
+                    status: NOT_FOUND,
+                    ..Default::default()
+                };
+                return Ok(Some(
+                    Ran::failed(command, process, &error.to_string()).of(cases),
+                ));
+            }
+            process => process?,
+        };
         if process.status == Status::Cancelled {
             return Ok(None);
         }
@@ -144,7 +160,6 @@ impl<'a> Launcher<'a> {
 
     /// Ends a batch, and returns each cleanup that failed, with the cases and variant that it fails.
     pub(crate) fn clean_up(&mut self) -> Result<Vec<(Vec<usize>, usize, Ran)>, Error> {
-        self.held = Held::default();
         let mut failures = Vec::new();
         for Cleanup { command, owners } in self.steps.end() {
             if let Some(failed) = self.run_step(Step::Cleanup, &command, owners[0].1, true)? {
@@ -154,6 +169,7 @@ impl<'a> Launcher<'a> {
                 }));
             }
         }
+        self.held = Held::default();
         Ok(failures)
     }
 
@@ -167,9 +183,15 @@ impl<'a> Launcher<'a> {
     ) -> Result<Option<Ran>, Error> {
         tracing::debug!("{step}: {}", redact(command, &command.to_string()));
         let Shared { watch, ledger, .. } = self.shared;
+        let has_company = is_first && self.shared.options.gpus.len() > 1;
+        let _turn = has_company.then(|| lock(&self.shared.step_turn));
+        if has_company {
+            std::thread::sleep(TICK);
+        }
         let running = watch.as_ref().map(|it| lock(it).begin_step(is_first));
         let running = running.transpose()?;
         let process = self.runner.run(command);
+        self.held.ready = Some(SystemTime::now());
         if let Some((watch, running)) = watch.as_ref().zip(running) {
             let news = lock(watch).end_step(running, variant);
             lock(ledger).add_used(news);
@@ -177,11 +199,7 @@ impl<'a> Launcher<'a> {
         let process = process?;
         Ok((!process.status.is_success()).then(|| {
             let message = format!("the {step} step {}", crate::explain_failure(&process));
-            Ran {
-                readings: vec![Some(Outcome::failed(redact(command, &message)).into())],
-                command: command.clone(),
-                process,
-            }
+            Ran::failed(command.clone(), process, &message)
         }))
     }
 
@@ -235,9 +253,9 @@ impl<'a> Launcher<'a> {
             let news = lock(watch).note(job)?;
             (news.iter().try_for_each(|file| shared.harness.vet(file))).map_err(Error::Refused)?;
             lock(&shared.ledger).add_used(news);
-            if let Some(files) = job.files.filter(|_| self.steps.has_run()) {
+            if let Some(files) = job.files {
                 let watch = lock(watch);
-                self.held.note(files, |path| watch.rests_on(path));
+                self.held.note(files, |path| watch.rests_on(path))?;
             }
         }
         Ok(())
@@ -301,7 +319,15 @@ fn is_failure(reading: &Option<Reading>) -> bool {
 }
 
 impl Ran {
-    /// A failed step as the reading of each of these cases.
+    fn failed(command: Command, process: exec::Outcome, message: &str) -> Self {
+        Self {
+            readings: vec![Some(Outcome::failed(redact(&command, message)).into())],
+            command,
+            process,
+        }
+    }
+
+    /// Its one failure as the reading of each of these cases.
     fn of(mut self, cases: &[usize]) -> Self {
         self.readings = vec![self.readings.pop().flatten(); cases.len()];
         self

@@ -20,6 +20,8 @@ pub(crate) struct Shared<'a> {
     pub watch: Option<Mutex<Watch>>,
     pub forecast: Mutex<Forecast>,
     pub dispatcher: Dispatcher,
+    /// Held for a case's first steps, so that a file's time tells which GPU's step wrote it.
+    pub step_turn: Mutex<()>,
     pub has_warned_of_tracing: AtomicBool,
 }
 

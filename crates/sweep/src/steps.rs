@@ -9,7 +9,6 @@ use crate::harness::{Harness, Job, Step};
 /// Variants take turns, so a setup or cleanup that is the same for several is run once for all.
 #[derive(Default)]
 pub(crate) struct Steps {
-    has_run: bool,
     set_up: Vec<Command>,
     cleanups: Vec<Cleanup>,
 }
@@ -42,13 +41,7 @@ impl Steps {
 
     /// Notes a step that has succeeded.
     pub(crate) fn done(&mut self, step: Step, command: Command) {
-        self.has_run = true;
         self.set_up.extend((step == Step::Setup).then_some(command));
-    }
-
-    /// Whether any step has run in this batch.
-    pub(crate) fn has_run(&self) -> bool {
-        self.has_run
     }
 
     /// Ends the batch, and returns its cleanups.

@@ -67,6 +67,7 @@ pub fn run(
         ledger: Mutex::new(ledger),
         watch: watch.map(Mutex::new),
         forecast: Mutex::new(forecast),
+        step_turn: Mutex::default(),
         has_warned_of_tracing: Default::default(),
         dispatcher: Dispatcher::new(
             fresh_batches,

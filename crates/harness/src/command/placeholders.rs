@@ -52,7 +52,12 @@ pub(super) fn find(text: &str, names: &[&str]) -> Result<Vec<Piece>, Error> {
                 plain += &rest[1..=length];
                 at += length + 2;
             } else {
-                let length = advance(rest, context, &mut open);
+                let begins_word = before.is_empty() || before.ends_with([' ', '\t', '\n', ';']);
+                let length = match rest.starts_with('#') && begins_word && context == Context::Bare
+                {
+                    true => rest.find('\n').unwrap_or(rest.len()),
+                    false => advance(rest, context, &mut open),
+                };
                 plain += &rest[..length];
                 at += length;
             }

@@ -22,6 +22,13 @@ pub(crate) const TOOL: Tool = Tool {
         recognises: |text| is_json(text) || delimiter(text).is_some(),
         read,
     }),
+    hint: |head| {
+        let mut lines = head.lines().filter(|line| !line.trim().is_empty());
+        let has_title = lines.position(|line| delimiter(line).is_some())? > 0;
+        has_title.then_some(
+            "the names of the columns must be in the first line; remove what is above them",
+        )
+    },
     ..Tool::PLAIN
 };
 

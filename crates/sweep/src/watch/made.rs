@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 /// The clock that stamps files lags by up to this.
-const TICK: Duration = Duration::from_millis(10);
+pub(crate) const TICK: Duration = Duration::from_millis(10);
 
 /// A step that is under way, with its start unless it is only repeated.
 pub(crate) struct Running(Option<SystemTime>);

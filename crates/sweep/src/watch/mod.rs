@@ -17,6 +17,7 @@ use indexmap::IndexMap;
 
 pub(crate) use digest::hex;
 pub(crate) use held::Held;
+pub(crate) use made::TICK;
 
 use crate::Error;
 use digest::Digests;
