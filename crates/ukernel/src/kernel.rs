@@ -43,9 +43,7 @@ impl<'a> Kernel<'a> {
             .get("mr")?
             .checked_div(step.unwrap_or(1))
     }
-}
 
-impl Kernel<'_> {
     /// Writes the fields that templates and JSON see, as far as they are `wanted`.
     pub(crate) fn write_fields<S: SerializeStruct>(
         &self,
@@ -64,7 +62,7 @@ impl Kernel<'_> {
             "prefix": name.prefix,
             "short_name": name.short(),
             "routine": name.routine,
-            "types": List(name.types()),
+            "types": Vec::from_iter(name.types()),
             "operation": name.operation,
             "activation": name.activation,
             "requantization": name.requantization,
@@ -76,7 +74,7 @@ impl Kernel<'_> {
             "asm": target.asm,
             "core": target.core,
             "unroll": target.unroll,
-            "variants": List(self.variants()),
+            "variants": Vec::from_iter(self.variants()),
             "guard": target.guard(),
             "check": target.check(),
             "bench_check": isa.and_then(|isa| isa.bench_check.as_ref()),
@@ -93,13 +91,5 @@ impl Serialize for Kernel<'_> {
         let mut out = serializer.serialize_struct("Kernel", 23)?;
         self.write_fields(&mut out, |_| true)?;
         out.end()
-    }
-}
-
-struct List<I>(I);
-
-impl<I: Iterator<Item: Serialize> + Clone> Serialize for List<I> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.clone())
     }
 }

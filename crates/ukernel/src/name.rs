@@ -1,9 +1,15 @@
 //! The grammar of names: `<prefix>_<stem>_ukernel[_<tile>]__<target>`.
 
+use crate::tile::split_at_number;
 use crate::{NameError, Tile};
 
 const ACTIVATIONS: &[&str] = &["minmax", "relu", "linear"];
 const REQUANTIZATIONS: &[&str] = &["fp32", "fp16", "rndnu", "rndnu16"];
+const TYPE_KINDS: &[&str] = &[
+    "f", "bf", "fp", "tf", "s", "u", "i", "x", "c", "cs", "int", "uint", "q", "qs", "qu", "qd",
+    "qp", "qc", "qb", "pf", "pqs",
+];
+const TYPE_BITS: &[&str] = &["1", "2", "4", "8", "16", "24", "32", "64", "128"];
 
 /// The parts of a name that need no ISA table.
 ///
@@ -39,25 +45,24 @@ impl<'a> Name<'a> {
     }
 
     fn split(text: &'a str) -> Result<Self, &'static str> {
-        // With no early exit, the compiler tests many bytes at a time.
         let allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_');
-        if !text.bytes().fold(true, |all, byte| all & allowed(byte)) {
+        if !text.bytes().all(allowed) {
             return Err("it may hold only lower-case letters, digits and underscores");
         }
         if !text.starts_with(|first: char| first.is_ascii_lowercase()) {
             return Err("it must begin with a letter");
         }
-        let gap = double_underscore(text)
+        let (head, target) = text
+            .split_once("__")
             .ok_or("expected two underscores before the target, as in `__avx2_u16`")?;
-        let (head, target) = (&text[..gap], &text[gap + 2..]);
-        if text.ends_with('_') || double_underscore(&text[gap + 1..]).is_some() {
+        if words(target).any(str::is_empty) {
             return Err("the target must be words joined by single underscores");
         }
         if target.ends_with("_get_mr") || target.ends_with("_get_nr") {
             return Err("this is a kernel's accessor, not a kernel");
         }
 
-        let (head, tile) = match last_word(head) {
+        let (head, tile) = match head.rsplit_once('_') {
             Some((head, "ukernel")) => (head, None),
             other => other
                 .and_then(|(head, tile)| Some((head.strip_suffix("_ukernel")?, Some(tile))))
@@ -99,32 +104,13 @@ impl<'a> Name<'a> {
     }
 }
 
-/// As `split('_')`, which takes several times as long on words this short.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
-    let mut rest = Some(text);
-    std::iter::from_fn(move || {
-        let text = rest?;
-        let end = text
-            .bytes()
-            .position(|byte| byte == b'_')
-            .unwrap_or(text.len());
-        rest = text.get(end + 1..);
-        Some(&text[..end])
-    })
-}
-
-fn double_underscore(text: &str) -> Option<usize> {
-    text.as_bytes().windows(2).position(|pair| pair == b"__")
-}
-
-fn last_word(text: &str) -> Option<(&str, &str)> {
-    let gap = text.bytes().rposition(|byte| byte == b'_')?;
-    Some((&text[..gap], &text[gap + 1..]))
+    text.split(['_'])
 }
 
 /// Takes the last of several words off `text`, if it is `wanted`.
 fn strip_last(text: &str, wanted: impl Fn(&str) -> bool) -> (&str, Option<&str>) {
-    match last_word(text) {
+    match text.rsplit_once('_') {
         Some((rest, word)) if wanted(word) => (rest, Some(word)),
         _ => (text, None),
     }
@@ -155,43 +141,10 @@ fn leading_types(stem: &str) -> usize {
         .min(stem.len())
 }
 
-/// Splits `qc4w` into `qc`, `4` and `w`.
-pub(crate) fn split_at_number(word: &str) -> (&str, &str, &str) {
-    let (letters, rest) = word.split_at(word.bytes().take_while(|b| !b.is_ascii_digit()).count());
-    let (digits, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
-    (letters, digits, rest)
-}
-
 /// What follows the kind and the bits of a data type.
 fn after_type(word: &str) -> Option<&str> {
     let (kind, bits, rest) = split_at_number(word);
-    matches!(
-        (kind, bits),
-        (
-            "f" | "bf"
-                | "fp"
-                | "tf"
-                | "s"
-                | "u"
-                | "i"
-                | "x"
-                | "c"
-                | "cs"
-                | "int"
-                | "uint"
-                | "q"
-                | "qs"
-                | "qu"
-                | "qd"
-                | "qp"
-                | "qc"
-                | "qb"
-                | "pf"
-                | "pqs",
-            "1" | "2" | "4" | "8" | "16" | "24" | "32" | "64" | "128"
-        )
-    )
-    .then_some(rest)
+    (TYPE_KINDS.contains(&kind) && TYPE_BITS.contains(&bits)).then_some(rest)
 }
 
 fn is_type(word: &str) -> bool {

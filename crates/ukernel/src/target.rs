@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use crate::isa::{Machines, Word};
-use crate::name::{split_at_number, words};
+use crate::name::words;
+use crate::tile::split_at_number;
 use crate::{Isa, IsaTable, NameError, spelling};
 
 /// How far a kernel's loop is unrolled: `u16`, `u4v`, `c32`, `x2`.
@@ -150,17 +151,14 @@ impl<'a> Target<'a> {
 
 /// Joins two conditions with `&&`. An empty one always holds.
 fn both(left: &str, right: &str) -> String {
-    let mut joined = String::with_capacity(left.len() + right.len() + 8);
-    let alone = left.is_empty() || right.is_empty();
-    for (condition, separator) in [(left, if alone { "" } else { " && " }), (right, "")] {
-        if !alone && condition.bytes().any(|byte| matches!(byte, b'|' | b'?')) {
-            joined.extend(["(", condition, ")"]);
-        } else {
-            joined.push_str(condition);
-        }
-        joined.push_str(separator);
+    if left.is_empty() || right.is_empty() {
+        return [left, right].concat();
     }
-    joined
+    let operand = |text: &str| match text.contains(['|', '?']) {
+        true => format!("({text})"),
+        false => text.to_owned(),
+    };
+    [left, right].map(operand).join(" && ")
 }
 
 fn contradiction(target: &str, second: &str, known: &Word, table: &IsaTable) -> NameError {

@@ -2,9 +2,6 @@
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-const MAX_DIMENSIONS: usize = 7;
-const MAX_SHAPE: usize = 16;
-
 const MATRIX: &[&str] = &["mr", "nr", "kr", "sr"];
 const BLOCK: &[&str] = &["rows", "columns"];
 const MULTIPASS: &[&str] = &["first", "middle", "last", "channels", "subtile", "round"];
@@ -19,23 +16,23 @@ const WINDOW: &[&str] = &[
 ];
 
 /// The dimensions of a shape, which has an `N` for each number, and those that it leaves out.
-fn form(shape: &[u8], operation: &str) -> (&'static [&'static str], &'static [&'static str]) {
+fn form(shape: &str, operation: &str) -> (&'static [&'static str], &'static [&'static str]) {
     match shape {
-        b"NxN" if operation.starts_with("transpose") => (BLOCK, &[]),
-        b"NxN" | b"NxNcN" | b"NxNcNsN" => (MATRIX, &[]),
-        b"NxNsN" => (MATRIX, &["kr"]),
-        b"xN" | b"xNcN" | b"xNcNsN" => (&MATRIX[1..], &[]),
-        b"xNsN" => (&MATRIX[1..], &["kr"]),
-        b"NpNc" => (&["taps", "channels"], &[]),
-        b"Np" | b"NpNx" => (&["primary", "incremental"], &[]),
-        b"Nx" => (&["rows"], &[]),
-        b"cN" => (&["channels"], &[]),
-        b"pN" => (&["pixels"], &[]),
-        b"NcNsNr" => (&MULTIPASS[3..], &[]),
-        b"NfNmNlNcNsNr" => (MULTIPASS, &[]),
-        b"NxNsNpN" | b"NxNsNpNpNcNxN" => (WINDOW, &[]),
-        b"NxNpN" => (WINDOW, &["stride"]),
-        b"NxNsNpNcNxN" => (WINDOW, &["padding_end"]),
+        "NxN" if operation.starts_with("transpose") => (BLOCK, &[]),
+        "NxN" | "NxNcN" | "NxNcNsN" => (MATRIX, &[]),
+        "NxNsN" => (MATRIX, &["kr"]),
+        "xN" | "xNcN" | "xNcNsN" => (&MATRIX[1..], &[]),
+        "xNsN" => (&MATRIX[1..], &["kr"]),
+        "NpNc" => (&["taps", "channels"], &[]),
+        "Np" | "NpNx" => (&["primary", "incremental"], &[]),
+        "Nx" => (&["rows"], &[]),
+        "cN" => (&["channels"], &[]),
+        "pN" => (&["pixels"], &[]),
+        "NcNsNr" => (&MULTIPASS[3..], &[]),
+        "NfNmNlNcNsNr" => (MULTIPASS, &[]),
+        "NxNsNpN" | "NxNsNpNpNcNxN" => (WINDOW, &[]),
+        "NxNpN" => (WINDOW, &["stride"]),
+        "NxNsNpNcNxN" => (WINDOW, &["padding_end"]),
         _ => (&[], &[]),
     }
 }
@@ -44,84 +41,77 @@ fn form(shape: &[u8], operation: &str) -> (&'static [&'static str], &'static [&'
 #[derive(Default)]
 struct Spelling {
     /// The letters but for `v`, and an `N` for each number.
-    shape: [u8; MAX_SHAPE],
-    length: usize,
-    numbers: [u32; MAX_DIMENSIONS],
-    count: usize,
+    shape: String,
+    numbers: Vec<u32>,
     /// Which number has a `v` before or after it.
     vector: Option<usize>,
 }
 
 impl Spelling {
-    /// There is none if a number, or the count of them, is too large.
-    fn of(text: &str) -> Option<Self> {
+    /// There is none if a number is too large.
+    fn of(mut text: &str) -> Option<Self> {
         let mut this = Self::default();
-        let mut in_number = false;
-        for byte in text.bytes() {
-            if byte == b'v' {
-                this.vector = Some(this.count - usize::from(in_number));
-            } else if !(in_number && byte.is_ascii_digit()) {
-                *this.shape.get_mut(this.length)? = if byte.is_ascii_digit() { b'N' } else { byte };
-                this.length += 1;
-                this.count += usize::from(byte.is_ascii_digit());
+        while !text.is_empty() {
+            let (letters, digits, rest) = split_at_number(text);
+            if let Some(at) = letters.rfind('v') {
+                let follows_number = at == 0 && !this.numbers.is_empty();
+                this.vector = Some(this.numbers.len() - usize::from(follows_number));
             }
-            in_number = byte.is_ascii_digit();
-            if in_number {
-                let number = this.numbers.get_mut(this.count - 1)?;
-                *number = number
-                    .checked_mul(10)?
-                    .checked_add(u32::from(byte - b'0'))?;
+            this.shape.extend(letters.chars().filter(|&it| it != 'v'));
+            if !digits.is_empty() {
+                this.shape.push('N');
+                this.numbers.push(digits.parse().ok()?);
             }
+            text = rest;
         }
         Some(this)
     }
+}
 
-    fn shape(&self) -> &[u8] {
-        &self.shape[..self.length]
-    }
+/// Splits `qc4w` into `qc`, `4` and `w`.
+pub(crate) fn split_at_number(word: &str) -> (&str, &str, &str) {
+    let (letters, rest) = word.split_at(word.bytes().take_while(|b| !b.is_ascii_digit()).count());
+    let (digits, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+    (letters, digits, rest)
 }
 
 /// How much of the problem a kernel handles in one step.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tile<'a> {
     text: &'a str,
-    names: &'static [&'static str],
-    sizes: [Option<u32>; MAX_DIMENSIONS],
+    dimensions: Vec<(&'static str, u32)>,
     vector: Option<&'static str>,
 }
 
 impl<'a> Tile<'a> {
     /// Another library may have a form that we do not know. Such a tile has only its text.
     pub(crate) fn parse(text: &'a str, operation: &str) -> Result<Self, &'static str> {
-        let spelling =
-            Spelling::of(text).ok_or("its tile is too long, or has too large a number")?;
-        let (names, left_out) = form(spelling.shape(), operation);
-        let mut tile = Self {
-            text,
-            names,
-            sizes: [None; MAX_DIMENSIONS],
-            vector: None,
-        };
-        let mut numbers = spelling.numbers[..spelling.count].iter().enumerate();
-        for (size, &name) in tile.sizes.iter_mut().zip(names) {
-            let given = if left_out.contains(&name) {
-                None
-            } else {
-                numbers.next()
-            };
-            if given.is_some_and(|(index, _)| Some(index) == spelling.vector) {
-                tile.vector = Some(name);
-            }
+        let spelling = Spelling::of(text).ok_or("its tile has too large a number")?;
+        let (names, left_out) = form(&spelling.shape, operation);
+        let spelled = names
+            .iter()
+            .copied()
+            .filter(|name| !left_out.contains(name));
+        let size = |name| {
+            let given = spelled
+                .clone()
+                .zip(&spelling.numbers)
+                .find(|it| it.0 == name);
             let default = matches!(name, "kr" | "sr" | "stride").then_some(1);
-            *size = given.map(|(_, number)| *number).or(default);
-        }
-        Ok(tile)
+            Some((name, given.map(|(_, &number)| number).or(default)?))
+        };
+        let vector = spelling.vector.filter(|&at| at < spelling.numbers.len());
+        Ok(Self {
+            text,
+            dimensions: names.iter().copied().filter_map(size).collect(),
+            vector: vector.and_then(|at| spelled.clone().nth(at)),
+        })
     }
 
     /// Whether a word of a target is a tile such as `4x4` or `8xv1`.
     pub(crate) fn is_block(word: &str) -> bool {
         word.starts_with(|first: char| first.is_ascii_digit())
-            && Spelling::of(word).is_some_and(|spelling| spelling.shape() == b"NxN")
+            && Spelling::of(word).is_some_and(|spelling| spelling.shape == "NxN")
     }
 
     /// The tile as spelled.
@@ -131,10 +121,7 @@ impl<'a> Tile<'a> {
 
     /// Each dimension's name and size: `4x8c2` has `mr` 4, `nr` 8, `kr` 2 and `sr` 1.
     pub fn dimensions(&self) -> impl Iterator<Item = (&'static str, u32)> {
-        self.names
-            .iter()
-            .zip(self.sizes)
-            .filter_map(|(name, size)| Some((*name, size?)))
+        self.dimensions.iter().copied()
     }
 
     /// The size of one dimension.

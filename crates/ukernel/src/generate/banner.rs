@@ -1,7 +1,5 @@
 //! The comment that opens a generated file: writing it, and finding it again.
 
-use std::fmt::Write;
-
 const NOTICE: &str = "// Auto-generated file. Do not edit!";
 const GENERATOR: &str = "//   Generator: ";
 const PROGRAM: &str = "generate-ukernel-benchmark";
@@ -21,11 +19,7 @@ pub(super) fn banner(spec_text: &str, spec: &str, manifest: Option<&str>) -> Str
         banner.push_str("//\n");
     }
     let spec = one_line(spec);
-    write!(
-        banner,
-        "{NOTICE}\n//   Specification: {spec}\n{GENERATOR}{PROGRAM}"
-    )
-    .expect("a string");
+    banner += &format!("{NOTICE}\n//   Specification: {spec}\n{GENERATOR}{PROGRAM}");
     if let Some(manifest) = manifest {
         banner.extend([MANIFEST, &one_line(manifest)]);
     }

@@ -22,7 +22,9 @@ impl Serialize for Fields<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(entry, only) = *self;
         let mut out = serializer.serialize_struct("Kernel", only.map_or(25, <[_]>::len) + 1)?;
-        out.serialize_field("keys", &OtherKeys(entry))?;
+        let others = entry.keys.iter().filter(|(key, _)| *key != "name");
+        let keys: IndexMap<_, _> = others.map(|(key, node)| (key, &node.value)).collect();
+        out.serialize_field("keys", &keys)?;
         entry
             .kernel
             .write_fields(&mut out, |field| is_in(only, field))?;
@@ -30,16 +32,6 @@ impl Serialize for Fields<'_> {
             out.serialize_field("vector_type", &vector_type(entry))?;
         }
         out.end()
-    }
-}
-
-/// An entry's keys but for its `name`.
-struct OtherKeys<'a>(&'a Entry<'a>);
-
-impl Serialize for OtherKeys<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let others = self.0.keys.iter().filter(|(key, _)| *key != "name");
-        serializer.collect_map(others.map(|(key, node)| (key, &node.value)))
     }
 }
 

@@ -36,15 +36,6 @@ pub struct Generated {
 }
 
 impl Generated {
-    pub(super) fn new(inputs: Vec<PathBuf>, manifest: Option<&Path>) -> Self {
-        Self {
-            outputs: Vec::new(),
-            warnings: Vec::new(),
-            inputs,
-            manifest: manifest.map(Path::to_owned),
-        }
-    }
-
     pub(super) fn files(&self) -> impl Iterator<Item = (&Path, &str)> {
         self.outputs
             .iter()

@@ -129,20 +129,17 @@ pub(super) fn render_all(
     let templates = load_each(templates, |name| Ok(Template::load(name)?), &mut problems);
     let tables = jobs.iter().filter_map(|job| job.isa_table.as_deref());
     let tables = load_each(tables, |name| IsaTable::load(name), &mut problems);
+    // A job whose template or table did not load has been reported already.
     let render = |job: &Job| {
-        let template = job
-            .template
-            .as_deref()
-            .map(|name| templates[name].as_ref().ok_or(()));
-        let table = job
-            .isa_table
-            .as_deref()
-            .map(|name| tables[name].as_ref().ok_or(()));
-        Some(job.render_with(
-            template.transpose().ok()?,
-            table.transpose().ok()?,
-            manifest,
-        ))
+        let template = match job.template.as_deref() {
+            Some(name) => Some(templates[name].as_ref()?),
+            None => None,
+        };
+        let table = match job.isa_table.as_deref() {
+            Some(name) => Some(tables[name].as_ref()?),
+            None => None,
+        };
+        Some(job.render_with(template, table, manifest))
     };
     // Starting threads would double the time of one small spec.
     let results: Vec<_> = match jobs {
@@ -154,7 +151,12 @@ pub(super) fn render_all(
     inputs.sort();
     inputs.dedup();
     problems.extend(collisions(jobs, &inputs));
-    let mut generated = Generated::new(inputs.into_iter().map(Path::to_owned).collect(), manifest);
+    let mut generated = Generated {
+        outputs: Vec::new(),
+        warnings: Vec::new(),
+        inputs: inputs.into_iter().map(Path::to_owned).collect(),
+        manifest: manifest.map(Path::to_owned),
+    };
     for result in results {
         match result {
             Ok((output, warnings)) => {
