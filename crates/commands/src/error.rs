@@ -74,14 +74,3 @@ impl CommandError {
         }
     }
 }
-
-/// Refuses for `driver` with the first reason whose condition holds.
-pub(crate) fn refuse_if<const N: usize>(
-    driver: Dialect,
-    rules: [(bool, &str); N],
-) -> Result<(), CommandError> {
-    match rules.into_iter().find(|(applies, _)| *applies) {
-        Some((_, reason)) => Err(CommandError::refused(driver, reason)),
-        None => Ok(()),
-    }
-}

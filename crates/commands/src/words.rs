@@ -1,4 +1,4 @@
-//! A list of arguments that stays small when there are a million.
+//! A list of arguments in two allocations, as a log has thousands of commands of fifty words.
 
 use std::fmt;
 

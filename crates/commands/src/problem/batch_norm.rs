@@ -3,9 +3,8 @@
 use std::num::Saturating;
 
 use super::cost::product;
-use super::flags::{Role, Values, check_settings};
+use super::flags::{Role, Values};
 use super::{Cost, Element, Setting};
-use crate::error::refuse_if;
 use crate::{Command, CommandError, Dialect};
 
 /// A batch normalisation.
@@ -117,35 +116,26 @@ impl BatchNorm {
         )
     }
 
-    pub(super) fn write(&self, driver: Dialect) -> Result<Command, CommandError> {
-        check_settings(&self.settings, driver)?;
-        if driver == Dialect::Boo {
-            refuse_if(
-                driver,
-                [
-                    (
-                        self.element != Element::Bf16 || self.mixed,
-                        "has no bnorm but bnormbfp16",
-                    ),
-                    (
-                        self.pass != BatchNormPass::Training,
-                        "has only the training pass of bnorm",
-                    ),
-                    (
-                        !self.per_channel,
-                        "computes bnorm for each channel, not each activation",
-                    ),
-                    (
-                        self.shape.len() != 4 || !self.channels_last,
-                        "has bnorm only in the layout NHWC",
-                    ),
-                    (
-                        !self.saved_statistics || !self.running_statistics,
-                        "has bnorm only with -s 1 -r 1",
-                    ),
-                ],
-            )?;
+    /// Why `driver` cannot run it.
+    pub(super) fn refusal(&self, driver: Dialect) -> Option<&'static str> {
+        if driver != Dialect::Boo {
+            None
+        } else if self.element != Element::Bf16 || self.mixed {
+            Some("has no bnorm but bnormbfp16")
+        } else if self.pass != BatchNormPass::Training {
+            Some("has only the training pass of bnorm")
+        } else if !self.per_channel {
+            Some("computes bnorm for each channel, not each activation")
+        } else if self.shape.len() != 4 || !self.channels_last {
+            Some("has bnorm only in the layout NHWC")
+        } else if !self.saved_statistics || !self.running_statistics {
+            Some("has bnorm only with -s 1 -r 1")
+        } else {
+            None
         }
+    }
+
+    pub(super) fn write(&self, driver: Dialect) -> Command {
         let suffix = [self.element.suffix(), if self.mixed { "fp32" } else { "" }].concat();
         let mut words = Command::of_op(driver, "bnorm", &suffix);
         let flags = ["-n", "-c", "-D", "-H", "-W"].into_iter();
@@ -169,7 +159,6 @@ impl BatchNorm {
         if self.channels_last {
             words.flag("--layout", layouts(self.shape.len())[1]);
         }
-        words.extend(self.settings.iter().flat_map(Setting::words));
-        Ok(words)
+        words
     }
 }

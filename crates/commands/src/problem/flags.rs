@@ -73,26 +73,11 @@ pub struct Setting {
 impl Setting {
     /// The flag and its value.
     pub(super) fn words(&self) -> [String; 2] {
-        let is_letter = self.short.is_ascii_alphabetic();
-        [
-            if is_letter {
-                format!("-{}", self.short)
-            } else {
-                format!("--{}", self.name)
-            },
-            self.value.clone(),
-        ]
-    }
-}
-
-/// Refuses the first of `settings` if the command is meant for BOO.
-pub(super) fn check_settings(settings: &[Setting], driver: Dialect) -> Result<(), CommandError> {
-    match settings.first().filter(|_| driver == Dialect::Boo) {
-        Some(Setting { name, value, .. }) => Err(CommandError::refused(
-            driver,
-            format!("has nothing like --{name} {value}, which changes what is measured"),
-        )),
-        None => Ok(()),
+        let flag = match self.short.is_ascii_alphabetic() {
+            true => format!("-{}", self.short),
+            false => format!("--{}", self.name),
+        };
+        [flag, self.value.clone()]
     }
 }
 

@@ -3,9 +3,8 @@
 use std::num::Saturating;
 
 use super::cost::product;
-use super::flags::{Role, Values, check_settings};
+use super::flags::{Role, Values};
 use super::{Cost, Element, Setting};
-use crate::error::refuse_if;
 use crate::{Command, CommandError, Dialect};
 
 /// The product of an `m` by `k` matrix A and a `k` by `n` matrix B.
@@ -96,23 +95,18 @@ impl Gemm {
         )
     }
 
-    pub(super) fn write(&self, driver: Dialect) -> Result<Command, CommandError> {
-        check_settings(&self.settings, driver)?;
-        let is_boo = driver == Dialect::Boo;
-        refuse_if(
-            driver,
-            [
-                (
-                    is_boo && !matches!(self.element, Element::F32 | Element::F16),
-                    "has only gemm and gemmfp16",
-                ),
-                (is_boo && self.batch > 1, "has no batched gemm"),
-                (
-                    !is_boo && self.pass != GemmPass::Forward,
-                    "has no gradients of gemm",
-                ),
-            ],
-        )?;
+    /// Why `driver` cannot run it.
+    pub(super) fn refusal(&self, driver: Dialect) -> Option<&'static str> {
+        if driver != Dialect::Boo {
+            (self.pass != GemmPass::Forward).then_some("has no gradients of gemm")
+        } else if !matches!(self.element, Element::F32 | Element::F16) {
+            Some("has only gemm and gemmfp16")
+        } else {
+            (self.batch > 1).then_some("has no batched gemm")
+        }
+    }
+
+    pub(super) fn write(&self, driver: Dialect) -> Command {
         let (m, k) = swap_for(driver, self.m, self.k);
         let mut words = Command::of_op(driver, "gemm", self.element.suffix());
         words.flag("-m", m).flag("-k", k).flag("-n", self.n);
@@ -121,7 +115,6 @@ impl Gemm {
         words
             .flag_unless("-b", self.batch, 1)
             .flag_unless("-F", self.pass as u8, 1);
-        words.extend(self.settings.iter().flat_map(Setting::words));
-        Ok(words)
+        words
     }
 }

@@ -3,9 +3,8 @@
 use std::num::Saturating;
 
 use super::cost::product;
-use super::flags::{PERMUTATION, Role, Values, check_settings};
+use super::flags::{PERMUTATION, Role, Values};
 use super::{Cost, Element, Setting};
-use crate::error::refuse_if;
 use crate::{Command, CommandError, Dialect};
 
 /// A layer normalisation over the last axes of a tensor.
@@ -136,31 +135,25 @@ impl LayerNorm {
         )
     }
 
-    pub(super) fn write(&self, driver: Dialect) -> Result<Command, CommandError> {
-        check_settings(&self.settings, driver)?;
+    /// Why `driver` cannot run it.
+    pub(super) fn refusal(&self, driver: Dialect) -> Option<&'static str> {
         let is_boo = driver == Dialect::Boo;
-        refuse_if(
-            driver,
-            [
-                (self.element == Element::I8, "has no int8 layernorm"),
-                (
-                    is_boo && self.first_axis + 1 < self.shape.len(),
-                    "normalises only the last axis",
-                ),
-                (
-                    is_boo && self.layout.is_some(),
-                    "takes no layout or strides after layernorm's input",
-                ),
-                (
-                    !is_boo && self.pass != LayerNormPass::Forward,
-                    "has no separate gradients of layernorm",
-                ),
-                (
-                    !is_boo && !self.permutation.is_empty(),
-                    "has no --input-permutation",
-                ),
-            ],
-        )?;
+        if self.element == Element::I8 {
+            Some("has no int8 layernorm")
+        } else if is_boo && self.first_axis + 1 < self.shape.len() {
+            Some("normalises only the last axis")
+        } else if is_boo && self.layout.is_some() {
+            Some("takes no layout or strides after layernorm's input")
+        } else if !is_boo && self.pass != LayerNormPass::Forward {
+            Some("has no separate gradients of layernorm")
+        } else if !is_boo && !self.permutation.is_empty() {
+            Some("has no --input-permutation")
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn write(&self, driver: Dialect) -> Command {
         let sizes = self
             .shape
             .iter()
@@ -186,8 +179,7 @@ impl LayerNorm {
             words.extend([format!("--{PERMUTATION}")]);
             words.extend(self.permutation.iter().map(usize::to_string));
         }
-        words.extend(self.settings.iter().flat_map(Setting::words));
-        Ok(words)
+        words
     }
 }
 

@@ -94,6 +94,26 @@ impl Problem {
         }
     }
 
+    /// The command with which BOO or MIOpenDriver computes a problem of [`Self::parse_typed`].
+    fn write(&self, driver: Dialect) -> Result<Command, CommandError> {
+        let (settings, refusal, mut command) = match self {
+            Self::Conv(it) => (&it.settings, it.refusal(driver), it.write(driver)),
+            Self::Gemm(it) => (&it.settings, it.refusal(driver), it.write(driver)),
+            Self::BatchNorm(it) => (&it.settings, it.refusal(driver), it.write(driver)),
+            Self::LayerNorm(it) => (&it.settings, it.refusal(driver), it.write(driver)),
+            Self::Blas(_) | Self::Other(_) => unreachable!("other ops pass through"),
+        };
+        if let (Dialect::Boo, [Setting { name, value, .. }, ..]) = (driver, &settings[..]) {
+            let reason =
+                format!("has nothing like --{name} {value}, which changes what is measured");
+            return Err(CommandError::refused(driver, reason));
+        } else if let Some(reason) = refusal {
+            return Err(CommandError::refused(driver, reason));
+        }
+        command.extend(settings.iter().flat_map(Setting::words));
+        Ok(command)
+    }
+
     fn parse_typed(command: &Command) -> Result<Option<(Self, Values<'_>)>, CommandError> {
         let suffix = |family| type_suffix(command.op(), family);
         let (problem, values) = if let Some(suffix) = suffix("conv") {
@@ -157,16 +177,9 @@ impl Command {
             whole => vec![whole],
         };
         let write = |problem: Problem| {
-            let command = match &problem {
-                Problem::Conv(conv) => conv.write(driver)?,
-                Problem::Gemm(gemm) => gemm.write(driver)?,
-                Problem::BatchNorm(norm) => norm.write(driver)?,
-                Problem::LayerNorm(norm) => norm.write(driver)?,
-                Problem::Blas(_) | Problem::Other(_) => unreachable!("other ops pass through"),
-            };
             Ok(Rewritten {
+                command: problem.write(driver)?,
                 problem,
-                command,
                 reporting: reporting.clone(),
             })
         };

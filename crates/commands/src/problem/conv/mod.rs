@@ -174,23 +174,16 @@ impl Conv {
         let bias = Cost::new(Saturating(0), product([self.out_channels, output_element]));
         let reduction = Cost::new(output, output_bytes);
 
-        let ConvPasses {
-            forward,
-            data_gradient,
-            weight_gradient,
-            bias_gradient,
-            ..
-        } = self.passes;
+        let passes = self.passes;
+        let is_bias_alone =
+            passes.bias_gradient && !passes.data_gradient && !passes.weight_gradient;
         let parts = [
-            (forward, pass),
-            (data_gradient, pass),
-            (weight_gradient, pass),
-            (self.passes.bias, bias),
-            (bias_gradient, bias),
-            (
-                bias_gradient && !data_gradient && !weight_gradient,
-                reduction,
-            ),
+            (passes.forward, pass),
+            (passes.data_gradient, pass),
+            (passes.weight_gradient, pass),
+            (passes.bias, bias),
+            (passes.bias_gradient, bias),
+            (is_bias_alone, reduction),
         ];
         parts
             .into_iter()

@@ -2,9 +2,7 @@
 
 use super::parse::BOO_GRADIENTS;
 use super::{Axis, Conv, ConvPasses, default_layout};
-use crate::error::refuse_if;
-use crate::problem::flags::check_settings;
-use crate::{Command, CommandError, Dialect, Element, Setting};
+use crate::{Command, Dialect, Element};
 
 const MIOPEN_LAYOUTS: [&str; 5] = ["NCHW", "NHWC", "CHWN", "NCDHW", "NDHWC"];
 
@@ -77,8 +75,7 @@ impl Conv {
     }
 
     /// Writes the flags in the order of MIOpen's logs. For MIOpenDriver there must be one pass.
-    pub(in crate::problem) fn write(&self, driver: Dialect) -> Result<Command, CommandError> {
-        self.check(driver)?;
+    pub(in crate::problem) fn write(&self, driver: Dialect) -> Command {
         let mut words = Command::of_op(driver, "conv", self.element.suffix());
         words.flag("-n", self.batch).flag("-c", self.in_channels);
         self.write_axes(&mut words, INPUT);
@@ -100,29 +97,19 @@ impl Conv {
             .flag("-m", if self.transposed { "trans" } else { "conv" })
             .flag("-g", self.groups);
 
-        let ConvPasses {
-            forward,
-            bias,
-            data_gradient,
-            weight_gradient,
-            bias_gradient,
-        } = self.passes;
+        let (passes, is_boo) = (self.passes, driver == Dialect::Boo);
         let gradients = [
-            data_gradient,
-            weight_gradient,
-            bias_gradient && driver == Dialect::Boo,
+            passes.data_gradient,
+            passes.weight_gradient,
+            passes.bias_gradient && is_boo,
         ];
         let code = BOO_GRADIENTS
             .iter()
-            .find(|(_, known)| !forward && *known == gradients);
+            .find(|(_, known)| !passes.forward && *known == gradients);
         words.flag("-F", code.map_or(1, |(code, _)| *code));
-        words.flag_unless(
-            "-b",
-            u8::from(bias || (bias_gradient && driver == Dialect::Miopen)),
-            0,
-        );
-        words.extend(self.settings.iter().flat_map(Setting::words));
-        Ok(words)
+        let has_bias = passes.bias || (passes.bias_gradient && !is_boo);
+        words.flag_unless("-b", u8::from(has_bias), 0);
+        words
     }
 
     fn write_axes(&self, words: &mut Command, (flags, field): AxisFlags) {
@@ -136,45 +123,25 @@ impl Conv {
         }
     }
 
-    fn check(&self, driver: Dialect) -> Result<(), CommandError> {
-        check_settings(&self.settings, driver)?;
-        let ConvPasses {
-            forward,
-            data_gradient,
-            weight_gradient,
-            ..
-        } = self.passes;
-        match driver {
-            Dialect::Boo => refuse_if(
-                driver,
-                [
-                    (self.element == Element::I8, "has no int8 convolution"),
-                    (
-                        !self.fits(),
-                        "cannot run a filter that does not fit the input",
-                    ),
-                    (
-                        self.transposed && (!forward || self.in_channels != self.out_channels),
-                        "gives a transposed convolution the wrong shapes, unless it is forward with -c equal to -k",
-                    ),
-                ],
-            ),
-            _ => refuse_if(
-                driver,
-                [
-                    (
-                        !forward && !data_gradient && !weight_gradient,
-                        "cannot compute the bias gradient alone",
-                    ),
-                    (
-                        !self
-                            .layouts
-                            .iter()
-                            .all(|layout| MIOPEN_LAYOUTS.contains(&layout.as_str())),
-                        "has only the layouts NCHW, NHWC, CHWN, NCDHW and NDHWC",
-                    ),
-                ],
-            ),
+    /// Why `driver` cannot run it.
+    pub(in crate::problem) fn refusal(&self, driver: Dialect) -> Option<&'static str> {
+        let (is_boo, passes) = (driver == Dialect::Boo, self.passes);
+        let is_miopens = |layout: &String| MIOPEN_LAYOUTS.contains(&layout.as_str());
+        let keeps_channels = passes.forward && self.in_channels == self.out_channels;
+        if is_boo && self.element == Element::I8 {
+            Some("has no int8 convolution")
+        } else if is_boo && !self.fits() {
+            Some("cannot run a filter that does not fit the input")
+        } else if is_boo && self.transposed && !keeps_channels {
+            Some(
+                "gives a transposed convolution the wrong shapes, unless it is forward with -c equal to -k",
+            )
+        } else if !is_boo && !passes.forward && !passes.data_gradient && !passes.weight_gradient {
+            Some("cannot compute the bias gradient alone")
+        } else if !is_boo && !self.layouts.iter().all(is_miopens) {
+            Some("has only the layouts NCHW, NHWC, CHWN, NCDHW and NDHWC")
+        } else {
+            None
         }
     }
 }
