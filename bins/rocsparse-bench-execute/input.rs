@@ -15,8 +15,6 @@ use crate::args::Args;
 
 /// How the original starts its own lines.
 pub const PREFIX: &str = "//rocsparse-bench-execute:";
-/// Stderr is not buffered, and every command may need a note.
-const NOTES_AT_ONCE: usize = 1000;
 
 /// Prints a line that the original prints too. Unless stdout carries a table, it goes there.
 pub fn say(args: &Args, line: impl Display) -> Result<()> {
@@ -67,21 +65,14 @@ pub fn commands(args: &Args, verbose: bool) -> Result<Option<Vec<Command>>> {
             output::warn(printable(&format!("{}: {warning}", command.place())));
         }
     }
-    for renamed in case_file::separate_outputs(&mut commands).chunks(NOTES_AT_ONCE) {
-        let note = |(index, old): &(usize, String)| {
-            let command = &commands[*index];
-            let (place, new) = (command.place(), command.sweep.as_ref()?.output());
-            Some(format!(
+    for (index, old) in case_file::separate_outputs(&mut commands) {
+        let command = &commands[index];
+        if let Some(sweep) = &command.sweep {
+            let (place, new) = (command.place(), sweep.output());
+            output::note(format!(
                 "{place}: results go to {new}, since {old} is taken"
-            ))
-        };
-        output::note(
-            renamed
-                .iter()
-                .filter_map(note)
-                .collect::<Vec<_>>()
-                .join("\n"),
-        );
+            ));
+        }
     }
     if !args.run.dry_run {
         check_outputs(&commands, args.run.out.as_deref(), args.splits())?;

@@ -65,9 +65,6 @@ pub fn run(args: &Args, mut commands: Vec<Command>) -> Result<Exit> {
         &Sources::new(folder.as_deref(), &[&*results]),
     );
     let exit = verdict::announce(&report, format)?;
-    // Freeing a very large run piece by piece would only delay the end.
-    std::mem::forget(report);
-    std::mem::forget(results);
     Ok(match exit {
         Exit::Yes | Exit::Unconfirmed if !all_written => Exit::Failed,
         exit => exit,

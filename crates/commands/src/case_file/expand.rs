@@ -83,9 +83,7 @@ impl<'a> Expander<'a> {
             Some(Variable::Device) => self.variables.device.as_str(),
             _ => text,
         };
-        let mut text = String::with_capacity(entry.len());
-        text.extend(pieces(entry).map(fill));
-        text
+        pieces(entry).map(fill).collect()
     }
 
     pub(super) fn arguments(
@@ -93,17 +91,13 @@ impl<'a> Expander<'a> {
         entry: &str,
         warnings: &mut Vec<String>,
     ) -> Result<Words, Vec<ErrorKind>> {
-        let (mut args, mut faults) = (Words::roomy(), Vec::new());
+        let (mut args, mut faults) = (Words::default(), Vec::new());
         let mut option = "";
         for written in entry.split(' ').filter(|word| !word.is_empty()) {
             if written.starts_with('-') {
                 option = written;
             }
-            let is_plain =
-                |byte: u8| byte.is_ascii_graphic() && !matches!(byte, b'$' | b'*' | b'?' | b'[');
-            if written.bytes().all(is_plain) {
-                args.push(written);
-            } else if let Err(fault) = self.expand(written, option, &mut args, warnings) {
+            if let Err(fault) = self.expand(written, option, &mut args, warnings) {
                 faults.push(fault);
                 if matches!(faults.last(), Some(ErrorKind::NoDataDir)) {
                     break;
@@ -115,8 +109,7 @@ impl<'a> Expander<'a> {
         }
         self.bytes += args.bytes();
         if faults.is_empty() {
-            // A copy has no room to spare.
-            Ok(args.clone())
+            Ok(args)
         } else {
             Err(faults)
         }

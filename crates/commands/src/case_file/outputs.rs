@@ -1,8 +1,6 @@
 //! A result file of its own for every command.
 
-use std::ffi::OsString;
 use std::fs;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -19,15 +17,14 @@ const MAX_LABEL: usize = 100;
 /// `a-csrsv-float.json`. Within one case file, they are numbered from 1. Returns the commands
 /// that changed, each with its former result file.
 pub fn separate_outputs(commands: &mut [Command]) -> Vec<(usize, String)> {
-    let mut identities = Identities::default();
     let case_files: FxHashSet<_> = commands
         .chunk_by(|one, next| Arc::ptr_eq(&one.file, &next.file))
-        .map(|same_file| identities.of(&same_file[0].file))
+        .map(|same_file| identity(&same_file[0].file))
         .collect();
     let mut writers = Vec::new();
     for (index, command) in commands.iter().enumerate() {
         if let Some(sweep) = &command.sweep {
-            writers.push((identities.of(sweep.output().as_ref()), index));
+            writers.push((identity(sweep.output().as_ref()), index));
         }
     }
     writers.sort_unstable();
@@ -38,7 +35,7 @@ pub fn separate_outputs(commands: &mut [Command]) -> Vec<(usize, String)> {
     shared.sort_unstable_by_key(|group| group[0].1);
 
     let mut taken = case_files;
-    taken.extend(writers.iter().map(|(output, _)| output));
+    taken.extend(writers.iter().map(|(output, _)| output.clone()));
     let mut renamed = Vec::new();
     for group in shared {
         let group: Vec<_> = group.iter().map(|&(_, index)| index).collect();
@@ -52,7 +49,7 @@ pub fn separate_outputs(commands: &mut [Command]) -> Vec<(usize, String)> {
                 continue;
             };
             let old = sweep.output().to_owned();
-            while !taken.insert(identities.of(labelled(&old, &label).as_ref())) {
+            while !taken.insert(identity(labelled(&old, &label).as_ref())) {
                 label.push('_');
             }
             command.args = sweep.set_output(&labelled(&old, &label));
@@ -110,41 +107,10 @@ fn resolve(path: &Path) -> PathBuf {
     fs::canonicalize(&path).unwrap_or(path)
 }
 
-/// One number for each file, however it is spelled and whether or not it exists yet.
-///
-/// Two files that share a number by chance only get new names that they did not need.
-#[derive(Default)]
-struct Identities(FxHashMap<OsString, Folder>);
-
-/// Looked at once, since a million files may go into it.
-struct Folder {
-    identity: u64,
-    links: FxHashSet<OsString>,
-}
-
-impl Identities {
-    fn of(&mut self, path: &Path) -> u64 {
-        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
-            return hash(path);
-        };
-        let folder = self.0.entry(folder.into()).or_insert_with(|| {
-            let folder = resolve(folder);
-            let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-            let links = entries.filter(|it| it.file_type().is_ok_and(|kind| kind.is_symlink()));
-            Folder {
-                identity: hash(&folder),
-                links: links.map(|link| link.file_name()).collect(),
-            }
-        });
-        if folder.links.contains(name)
-            && let Ok(target) = fs::canonicalize(path)
-        {
-            return self.of(&target);
-        }
-        hash((folder.identity, name))
-    }
-}
-
-fn hash(value: impl std::hash::Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+/// One path for each file, however it is spelled and whether or not it exists yet.
+fn identity(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => resolve(folder).join(name),
+        _ => path.to_owned(),
+    })
 }

@@ -10,8 +10,6 @@ const OUTPUT: &str = "--bench-o";
 const RUNS: &str = "--bench-n";
 const TABLES: &str = "--bench-std";
 const DEFAULT_OUTPUT: &str = "a.json";
-/// Room for the arguments of most samples.
-const USUAL_WORDS: usize = 24;
 
 /// The samples of one command, numbered as its result file lists them.
 ///
@@ -20,27 +18,17 @@ const USUAL_WORDS: usize = 24;
 #[derive(Clone, Debug)]
 pub struct Sweep {
     args: Arc<Words>,
-    x: Axis,
-    ys: Box<[Axis]>,
-    has_strays: bool,
+    items: Box<[Item]>,
+    /// The options that vary, X first.
+    axes: Box<[Item]>,
 }
 
-/// An option that varies: its position, and how many values follow it.
-#[derive(Clone, Copy, Debug)]
-struct Axis {
-    at: u32,
-    values: u32,
-}
-
-/// An argument, its position, and how many of those after it are its values.
-#[derive(Clone, Copy)]
-struct Item<'a> {
-    word: &'a str,
+/// An argument's position, and how many of those after it are its values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Item {
     role: Role,
     at: usize,
     values: usize,
-    /// Which axis it is, where X is 0.
-    axis: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,7 +41,7 @@ enum Role {
     Stray,
 }
 
-impl Item<'_> {
+impl Item {
     fn can_be_x(&self) -> bool {
         self.role == Role::Option && self.values > 0
     }
@@ -65,32 +53,22 @@ impl Sweep {
         let Some(marker) = args.iter().position(|arg| arg == X) else {
             return Ok(None);
         };
-        let (mut x, mut ys, mut has_strays) = (None, Vec::new(), false);
-        for item in items(&args, |_| None) {
-            let Item { word, at, .. } = item;
-            let axis = Axis {
-                at: at as u32,
-                values: item.values as u32,
-            };
+        let items: Box<[_]> = items(&args).collect();
+        for &Item { at, .. } in &items {
+            let word = &args[at];
             if matches!(word, OUTPUT | RUNS)
                 && (at + 1 == args.len() || args[at + 1].starts_with("--"))
             {
                 return Err(ErrorKind::Sweep(format!("{word} lacks its value")));
-            } else if at == marker + 1 && item.can_be_x() {
-                x = Some(axis);
-            } else if item.values > 1 {
-                ys.push(axis);
             }
-            has_strays |= item.role == Role::Stray;
         }
-        let sweep = Self {
-            args,
-            x: x.ok_or_else(|| {
-                ErrorKind::Sweep(format!("{X} must be followed by an option and its values"))
-            })?,
-            ys: ys.into(),
-            has_strays,
+        let Some(x) = items.iter().find(|it| it.at == marker + 1 && it.can_be_x()) else {
+            let cause = format!("{X} must be followed by an option and its values");
+            return Err(ErrorKind::Sweep(cause));
         };
+        let ys = items.iter().filter(|item| item.values > 1 && *item != x);
+        let axes = once(x).chain(ys).copied().collect();
+        let sweep = Self { args, items, axes };
         let samples = sweep.sizes().try_fold(1, usize::checked_mul);
         if samples.is_none_or(|samples| samples > MAX_SAMPLES) {
             return Err(ErrorKind::TooManySamples);
@@ -107,7 +85,7 @@ impl Sweep {
 
     /// A sweep of the one sample that arguments without `--bench-x` describe, if they allow it.
     pub fn of_one_sample(args: &Words) -> Option<Self> {
-        let x = items(args, |_| None).find(Item::can_be_x)?.at;
+        let x = items(args).find(Item::can_be_x)?.at;
         let args = args.iter().take(x).chain([X]).chain(args.iter().skip(x));
         Self::parse(Arc::new(args.collect()))
             .ok()?
@@ -116,7 +94,7 @@ impl Sweep {
 
     /// How many values X has, then each Y option.
     pub fn sizes(&self) -> impl Iterator<Item = usize> {
-        self.axes().map(|axis| axis.values as usize)
+        self.axes.iter().map(|axis| axis.values)
     }
 
     /// How many samples there are.
@@ -126,17 +104,17 @@ impl Sweep {
 
     /// The values of the option after `--bench-x`: a result file's `xargs`.
     pub fn x_values(&self) -> impl ExactSizeIterator<Item = &str> {
-        (0..self.x.values as usize).map(|value| self.value(self.x.at as usize, value))
+        (0..self.axes[0].values).map(|value| self.value(self.axes[0].at, value))
     }
 
     /// A title for each combination of Y values: a result file's `yargs`.
     pub fn y_titles(&self) -> Vec<String> {
         let title = |first_sample| {
-            let settings = self.axes().zip(self.coordinates(first_sample)).skip(1);
+            let settings = self.axes.iter().zip(self.coordinates(first_sample)).skip(1);
             let settings = settings.map(|(axis, value)| {
-                let option = &self.args[axis.at as usize];
+                let option = &self.args[axis.at];
                 let name = option.strip_prefix("--").unwrap_or(&option[1..]);
-                format!("{name}={}", self.value(axis.at as usize, value))
+                format!("{name}={}", self.value(axis.at, value))
             });
             settings.collect::<Vec<_>>().join(",")
         };
@@ -153,22 +131,18 @@ impl Sweep {
 
     /// Whether the command prints a table for each run, as one without a sweep does.
     pub fn prints_tables(&self) -> bool {
-        self.items().any(|item| item.word == TABLES)
+        self.find(TABLES).is_some()
     }
 
     /// The arguments of one sample, as its `cmdline` in a result file has them.
     pub fn sample_args(&self, sample: usize) -> Vec<&str> {
-        let mut args = Vec::with_capacity(USUAL_WORDS);
-        if self.has_strays {
-            let strays = self.items().filter(|item| item.role == Role::Stray);
-            args.extend(strays.map(|item| item.word));
-        }
-        for item in self.items().filter(|item| item.role == Role::Option) {
-            args.push(item.word);
+        let with_role = |role| self.items.iter().filter(move |item| item.role == role);
+        let mut args = Vec::from_iter(with_role(Role::Stray).map(|item| &self.args[item.at]));
+        for item in with_role(Role::Option) {
+            args.push(&self.args[item.at]);
             if item.values > 0 {
-                let value = item
-                    .axis
-                    .and_then(|axis| self.coordinates(sample).nth(axis));
+                let axis = self.axis(item);
+                let value = axis.and_then(|axis| self.coordinates(sample).nth(axis));
                 args.push(self.value(item.at, value.unwrap_or(0)));
             }
         }
@@ -177,7 +151,7 @@ impl Sweep {
 
     /// The smallest sweep that holds these samples.
     pub fn part(&self, samples: impl IntoIterator<Item = usize>) -> Part<'_> {
-        let mut kept = vec![Vec::new(); 1 + self.ys.len()];
+        let mut kept = vec![Vec::new(); self.axes.len()];
         for sample in samples {
             kept.iter_mut()
                 .zip(self.coordinates(sample))
@@ -192,7 +166,7 @@ impl Sweep {
 
     /// Makes the command write another file, and returns its new arguments.
     pub(super) fn set_output(&mut self, output: &str) -> Arc<Words> {
-        let old = self.items().find(|item| item.word == OUTPUT);
+        let old = self.find(OUTPUT);
         let words = self.args.iter().enumerate();
         let kept = words.map(|(at, word)| match old {
             Some(old) if at == old.at + 1 => output,
@@ -200,20 +174,17 @@ impl Sweep {
         });
         let added = old.is_none().then_some([OUTPUT, output]);
         self.args = Arc::new(kept.chain(added.into_iter().flatten()).collect());
+        self.items = items(&self.args).collect();
         Arc::clone(&self.args)
     }
 
-    fn axes(&self) -> impl Iterator<Item = Axis> {
-        once(self.x).chain(self.ys.iter().copied())
+    /// Which axis an item is, if it is one.
+    fn axis(&self, item: &Item) -> Option<usize> {
+        self.axes.iter().position(|axis| axis == item)
     }
 
-    /// Found afresh each time, which costs less than keeping them for a million commands.
-    fn items(&self) -> impl Iterator<Item = Item<'_>> {
-        items(&self.args, |at| {
-            self.axes()
-                .enumerate()
-                .find(|(_, axis)| axis.at as usize == at)
-        })
+    fn find(&self, option: &str) -> Option<&Item> {
+        self.items.iter().find(|item| &self.args[item.at] == option)
     }
 
     /// A value of the option at a position.
@@ -223,8 +194,7 @@ impl Sweep {
 
     /// The value of a control option. Its first occurrence counts.
     fn setting(&self, option: &str) -> Option<&str> {
-        let item = self.items().find(|item| item.word == option)?;
-        Some(self.value(item.at, 0))
+        Some(self.value(self.find(option)?.at, 0))
     }
 
     /// Which value of each axis a sample takes.
@@ -237,33 +207,22 @@ impl Sweep {
     }
 }
 
-/// Groups arguments. `axis_at` knows the axes, whose values need not be counted again.
-fn items(
-    args: &Words,
-    axis_at: impl Fn(usize) -> Option<(usize, Axis)>,
-) -> impl Iterator<Item = Item<'_>> {
+/// Groups arguments.
+fn items(args: &Words) -> impl Iterator<Item = Item> {
     let mut next = 0;
     std::iter::from_fn(move || {
         let at = Some(next).filter(|&at| at < args.len())?;
-        let (word, axis) = (&args[at], axis_at(at));
-        let (role, values) = match word {
-            _ if let Some((_, axis)) = axis => (Role::Option, axis.values as usize),
+        let (role, values) = match &args[at] {
             X | TABLES => (Role::Control, 0),
             OUTPUT | RUNS => (Role::Control, 1),
-            _ if word.starts_with('-') => {
+            word if word.starts_with('-') => {
                 let values = (at + 1..args.len()).take_while(|&at| !args[at].starts_with('-'));
                 (Role::Option, values.count())
             }
             _ => (Role::Stray, 0),
         };
         next += 1 + values;
-        Some(Item {
-            word,
-            role,
-            at,
-            values,
-            axis: axis.map(|(number, _)| number),
-        })
+        Some(Item { role, at, values })
     })
 }
 
@@ -278,13 +237,14 @@ impl Part<'_> {
     /// The arguments that run this part and write its results to `output`.
     pub fn args<'a>(&'a self, output: &'a str) -> Vec<&'a str> {
         let Self { sweep, kept } = self;
-        let mut args = Vec::with_capacity(USUAL_WORDS);
+        let mut args = Vec::new();
         let mut output = Some(output);
-        for item in sweep.items() {
-            args.push(item.word);
-            if let Some(axis) = item.axis {
+        for item in &sweep.items {
+            let word = &sweep.args[item.at];
+            args.push(word);
+            if let Some(axis) = sweep.axis(item) {
                 args.extend(kept[axis].iter().map(|&value| sweep.value(item.at, value)));
-            } else if item.word == OUTPUT && output.is_some() {
+            } else if word == OUTPUT && output.is_some() {
                 args.extend(output.take());
             } else if item.values > 0 {
                 args.push(sweep.value(item.at, 0));

@@ -73,13 +73,11 @@ impl Rocsparse {
             .path()
             .to_str()
             .ok_or_else(|| io::Error::other("its path is not UTF-8"))?;
+        let chunk = chunk.get();
         Ok(Self::new(
             variants,
             commands,
-            Some(Split {
-                chunk: chunk.get(),
-                scratch,
-            }),
+            Some(Split { chunk, scratch }),
         ))
     }
 
@@ -117,9 +115,6 @@ impl Rocsparse {
     }
 
     fn command_index(&self, case: usize) -> usize {
-        if self.case_count() == self.commands.len() {
-            return case;
-        }
         self.starts.partition_point(|&start| start <= case) - 1
     }
 

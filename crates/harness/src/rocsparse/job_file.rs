@@ -32,12 +32,6 @@ impl<'a> Detail<'a> {
             .unwrap_or_default()
     }
 
-    /// Whether [`of`](Self::of) would find a head, without the parsing.
-    pub(super) fn has_head(measurement: &Measurement) -> bool {
-        let json = measurement.detail.as_ref();
-        json.is_some_and(|json| json.get().contains("\"head\":"))
-    }
-
     pub(super) fn of_stdout(text: String) -> Self {
         Self {
             stdout: Some(text),

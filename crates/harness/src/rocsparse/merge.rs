@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use benchforge_commands::case_file::{Command, Sweep, Words};
+use benchforge_commands::case_file::{Sweep, Words};
 use benchforge_results::{Measurement, Outcome, Results, median};
 use benchforge_sweep::Harness;
 use serde_json::value::RawValue;
@@ -57,10 +57,11 @@ impl Rocsparse {
         let ys = sweep.samples() / sweep.x_values().len();
         for (x, value) in sweep.x_values().enumerate() {
             for case in (self.starts[command] + x * ys..).take(ys) {
-                let all = self.measurements(results, case).unwrap_or_default();
+                let all = results.cases.get(&*self.case_name(case));
+                let all = all.map_or(&[][..], Vec::as_slice);
                 let own = || all.iter().filter(|it| it.variant == variant);
-                let heads = own().filter(|it| Detail::has_head(it)).chain(merged.head);
-                merged.head = heads.max_by_key(|it| it.process);
+                let heads = own().filter(|it| Detail::of(it).head.is_some());
+                merged.head = heads.chain(merged.head).max_by_key(|it| it.process);
                 if own().all(|it| it.failure().is_none()) && rounds(all, variant).next().is_some() {
                     merged.samples.push(all);
                 }
@@ -76,28 +77,14 @@ impl Rocsparse {
         Some(merged)
     }
 
-    fn measurements<'a>(&self, results: &'a Results, case: usize) -> Option<&'a [Measurement]> {
-        // Results come in our order, so a case is at its own index unless earlier ones are missing.
-        let name = self.case_name(case);
-        match results.cases.get_index(case) {
-            Some((found, measurements)) if *found == name => Some(measurements),
-            _ => results.cases.get(&*name).map(Vec::as_slice),
-        }
-    }
-
     /// The tables that jobs of a variant printed: commands without a sweep, and `--bench-std`.
     pub fn tables<'a>(
         &self,
         results: &'a Results,
         variant: usize,
     ) -> impl Iterator<Item = String> + use<'a> {
-        let prints = |command: &Command| command.sweep.as_deref().is_none_or(Sweep::prints_tables);
-        let cases = if self.commands().iter().any(prints) {
-            results.cases.as_slice()
-        } else {
-            Default::default()
-        };
-        cases
+        results
+            .cases
             .values()
             .flat_map(move |all| rounds(all, variant))
             .filter_map(|round| Detail::of(round).stdout)
@@ -126,14 +113,11 @@ impl Merged<'_> {
         write_field(out, "xargs", &self.kept)?;
         write_field(out, "yargs", &titles)?;
         write!(out, "\"results\": [")?;
-        let (mut separator, mut cmdline) = ("", String::new());
+        let mut separator = "";
         for y in 0..titles.len() {
             for (x, samples) in self.columns.iter().zip(self.samples.chunks(titles.len())) {
                 let args = self.sweep.sample_args(y * self.sweep.x_values().len() + x);
-                cmdline.clear();
-                for word in [&*self.program].into_iter().chain(args) {
-                    cmdline.extend([word, " "]);
-                }
+                let cmdline = format!("{} {} ", self.program, args.join(" "));
                 write!(out, "{separator}\n{{ ")?;
                 write_field(out, "cmdline", &cmdline)?;
                 let timings: Vec<_> = rounds(samples[y], self.variant)
@@ -151,10 +135,12 @@ impl Merged<'_> {
 }
 
 fn write_field(out: &mut dyn Write, key: &str, value: &impl serde::Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, key)?;
-    out.write_all(b": ")?;
-    serde_json::to_writer(&mut *out, value)?;
-    out.write_all(b",\n")
+    writeln!(
+        out,
+        "{}: {},",
+        Value::from(key),
+        serde_json::to_string(value)?
+    )
 }
 
 /// Each figure becomes the median of the processes' medians, with the least and the greatest.

@@ -1,11 +1,10 @@
 //! The names of samples, which a run and a saved file share, and what they say.
 
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use benchforge_results::{Description, Shape};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::saved::CaseNames;
 
@@ -20,7 +19,7 @@ const MATRIX_FLAGS: &str = "--file --rocalution --rocsparseio --mtx --smtx --bsm
 ///
 /// A path keeps its last `depth` parts: 1, unless that gives two samples one name.
 pub(super) fn case_name<'a>(arguments: impl IntoIterator<Item = &'a str>, depth: usize) -> String {
-    let mut name = String::with_capacity(128);
+    let mut kept = Vec::new();
     let mut keep = true;
     for word in arguments.into_iter().filter(|word| !word.is_empty()) {
         if word.starts_with('-') {
@@ -28,18 +27,11 @@ pub(super) fn case_name<'a>(arguments: impl IntoIterator<Item = &'a str>, depth:
                 && !word.starts_with("--bench-");
         }
         if keep {
-            let mut slashes = (0..word.len())
-                .rev()
-                .filter(|&at| word.as_bytes()[at] == b'/');
-            let start = slashes
-                .nth(depth.saturating_sub(1))
-                .map_or(0, |slash| slash + 1);
-            name.push_str(&word[start..]);
-            name.push(' ');
+            let slash = word.rmatch_indices('/').nth(depth.saturating_sub(1));
+            kept.push(slash.map_or(word, |(at, _)| &word[at + 1..]));
         }
     }
-    name.pop();
-    name
+    kept.join(" ")
 }
 
 /// New names for those of `count` samples that share one at depth 1: they keep more of their
@@ -48,17 +40,13 @@ pub(super) fn tell_apart(
     count: usize,
     name: impl Fn(usize, usize) -> String,
 ) -> BTreeMap<usize, String> {
-    // Hashes spare us holding a million names. Two that collide by chance keep theirs below.
-    let mut hashes: Vec<_> = (0..count)
-        .map(|sample| (FxBuildHasher.hash_one(name(sample, 1)), sample))
-        .collect();
-    hashes.sort_unstable();
+    let mut by_name = FxHashMap::<_, Vec<_>>::default();
+    for sample in 0..count {
+        by_name.entry(name(sample, 1)).or_default().push(sample);
+    }
     let mut renamed = BTreeMap::new();
-    for namesakes in hashes
-        .chunk_by(|one, other| one.0 == other.0)
-        .filter(|group| group.len() > 1)
-    {
-        let samples = || namesakes.iter().map(|&(_, sample)| sample);
+    for namesakes in by_name.into_values().filter(|group| group.len() > 1) {
+        let samples = || namesakes.iter().copied();
         let names = |depth| {
             samples()
                 .map(|sample| name(sample, depth))
@@ -96,12 +84,9 @@ pub(super) fn describe(names: &[&str]) -> Vec<Description> {
             Arc::new(Shape::labelled(label, named))
         });
         Description {
-            family: Arc::default(),
             kernel: Arc::clone(kernel.or_insert_with_key(|text| Arc::from(text.as_str()))),
             shape: Arc::clone(shape),
-            weight: None,
-            flops: None,
-            bytes: None,
+            ..Description::default()
         }
     };
     names.iter().map(describe).collect()
