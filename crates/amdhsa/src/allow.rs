@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use globset::{Candidate, Glob, GlobSet};
+use strum::VariantArray;
 
 use crate::{Change, Error, Status, Subject, demangle, text};
 
@@ -105,11 +106,11 @@ impl Entry {
         {
             return Err("expected NAME [TARGET [WHAT]]; write a space in a name as `?`".to_owned());
         }
-        let names = Subject::ALL.map(Subject::as_str);
+        let names = Vec::from_iter(Subject::VARIANTS.iter().map(|it| it.as_str()));
         let what = match words.get(2) {
             None | Some(&"*") => None,
             Some(word) => match names.iter().position(|name| name == word) {
-                Some(index) => Some(Subject::ALL[index]),
+                Some(index) => Some(Subject::VARIANTS[index]),
                 None => return Err(format!("`{word}` is none of {}", names.join(", "))),
             },
         };

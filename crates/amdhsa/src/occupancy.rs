@@ -45,8 +45,11 @@ pub struct Occupancy {
 ///
 /// Of limits that are equally tight, the first in this order is named: a compiler pads the
 /// register counts up to whatever the others allow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Limit {
     /// Nothing: the SIMD is full.
@@ -64,13 +67,7 @@ pub enum Limit {
 impl Limit {
     /// The name that JSON uses.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::MaxWaves => "max_waves",
-            Self::Lds => "lds",
-            Self::WorkgroupSize => "workgroup_size",
-            Self::Vgprs => "vgprs",
-            Self::Sgprs => "sgprs",
-        }
+        self.into()
     }
 }
 

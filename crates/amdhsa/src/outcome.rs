@@ -25,25 +25,13 @@ impl Outcome {
 
     /// A file that holds no GPU code.
     pub fn other(path: &Path) -> Self {
-        let other_files = vec![path.to_owned()];
-        Self::new(
-            path,
-            Ok(Inventory {
-                other_files,
-                ..Inventory::default()
-            }),
-        )
+        Self::new(path, Ok(Inventory::default())).among_others()
     }
 
     pub fn cuda(path: &Path) -> Self {
-        let cuda_files = vec![path.to_owned()];
-        Self::new(
-            path,
-            Ok(Inventory {
-                cuda_files,
-                ..Inventory::default()
-            }),
-        )
+        let mut found = Inventory::default();
+        found.cuda_files.push(path.to_owned());
+        Self::new(path, Ok(found))
     }
 
     /// A file that the user did not name need not hold code: a build folder has all sorts.

@@ -53,39 +53,27 @@ impl Processor {
     }
 
     fn from_row(row: &'static str) -> Option<Self> {
-        let cells: Vec<_> = row.split_whitespace().collect();
-        let [
-            name,
-            id,
-            version,
-            waves,
-            file,
-            granule,
-            unit,
-            lds,
-            block,
-            ref traits @ ..,
-        ] = cells[..]
-        else {
-            return None;
-        };
+        let mut cells = row.split_whitespace();
+        let (name, id, version) = (cells.next()?, cells.next()?, cells.next()?);
+        let has = |feature| row.split_whitespace().any(|cell| cell == feature);
+        let mut number = || cells.next()?.parse().ok();
         let version: Option<Vec<_>> = version.split('.').map(|part| part.parse().ok()).collect();
         Some(Self {
             name,
             id: u8::from_str_radix(id.strip_prefix("0x")?, 16).ok()?,
             version: version?.try_into().ok()?,
-            max_waves: waves.parse().ok()?,
-            vgpr_file: file.parse().ok()?,
-            vgpr_granule: granule.parse().ok()?,
-            vgpr_unit: unit.parse().ok()?,
-            lds_bytes: lds.parse().ok()?,
-            lds_block: block.parse().ok()?,
-            xnack: traits.contains(&"xnack"),
-            agprs: traits.contains(&"agprs"),
-            unified: traits.contains(&"unified"),
-            flat_scratch: traits.contains(&"flat-scratch"),
-            wgp: traits.contains(&"wgp"),
-            fixed_sgprs: traits.contains(&"fixed-sgprs").then_some(96),
+            max_waves: number()?,
+            vgpr_file: number()?,
+            vgpr_granule: number()?,
+            vgpr_unit: number()?,
+            lds_bytes: number()?,
+            lds_block: number()?,
+            xnack: has("xnack"),
+            agprs: has("agprs"),
+            unified: has("unified"),
+            flat_scratch: has("flat-scratch"),
+            wgp: has("wgp"),
+            fixed_sgprs: has("fixed-sgprs").then_some(96),
         })
     }
 

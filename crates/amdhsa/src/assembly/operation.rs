@@ -1,6 +1,5 @@
 //! The operators and functions of expressions.
 
-use std::fmt;
 use std::rc::Rc;
 
 use crate::Processor;
@@ -108,28 +107,18 @@ impl Operation {
 }
 
 /// Why a value cannot be worked out.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unknown {
+    #[error("the symbol {0} is not defined")]
     Undefined(Rc<str>),
+    #[error("the function {0} is not known")]
     Function(Rc<str>),
+    #[error("it depends on addresses, which are not worked out")]
     Address,
+    #[error("it depends on the target, and no known one is given")]
     Target,
+    #[error("it divides by zero")]
     DivisionByZero,
+    #[error("its symbols form a loop, or a chain longer than the limit of {MAX_DEPTH}")]
     Circular,
-}
-
-impl fmt::Display for Unknown {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Undefined(name) => write!(f, "the symbol {name} is not defined"),
-            Self::Function(name) => write!(f, "the function {name} is not known"),
-            Self::Address => f.write_str("it depends on addresses, which are not worked out"),
-            Self::Target => f.write_str("it depends on the target, and no known one is given"),
-            Self::DivisionByZero => f.write_str("it divides by zero"),
-            Self::Circular => write!(
-                f,
-                "its symbols form a loop, or a chain longer than the limit of {MAX_DEPTH}"
-            ),
-        }
-    }
 }

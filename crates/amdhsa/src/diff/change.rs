@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::{Kernel, Target};
 
 /// What a change is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, IntoStaticStr, VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Subject {
     /// A whole target came or went. The figures count its kernels.
@@ -41,52 +46,16 @@ pub enum Subject {
 }
 
 impl Subject {
-    pub(crate) const ALL: [Self; 14] = [
-        Self::Target,
-        Self::Kernel,
-        Self::Occupancy,
-        Self::VgprSpills,
-        Self::SgprSpills,
-        Self::ScratchBytes,
-        Self::DynamicStack,
-        Self::Vgprs,
-        Self::Agprs,
-        Self::Sgprs,
-        Self::LdsBytes,
-        Self::CodeBytes,
-        Self::CodeHash,
-        Self::Name,
-    ];
-
     /// The name that JSON uses.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Target => "target",
-            Self::Kernel => "kernel",
-            Self::Occupancy => "occupancy",
-            Self::VgprSpills => "vgpr_spills",
-            Self::SgprSpills => "sgpr_spills",
-            Self::ScratchBytes => "scratch_bytes",
-            Self::DynamicStack => "dynamic_stack",
-            Self::Vgprs => "vgprs",
-            Self::Agprs => "agprs",
-            Self::Sgprs => "sgprs",
-            Self::LdsBytes => "lds_bytes",
-            Self::CodeBytes => "code_bytes",
-            Self::CodeHash => "code_hash",
-            Self::Name => "name",
-        }
-    }
-}
-
-impl Serialize for Subject {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
+        self.into()
     }
 }
 
 /// What a change means, the gravest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Status {
     /// A kernel or target is gone.
@@ -108,21 +77,7 @@ pub enum Status {
 impl Status {
     /// The name that JSON uses.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Lost => "lost",
-            Self::Regressed => "regressed",
-            Self::Unconfirmed => "unconfirmed",
-            Self::Allowed => "allowed",
-            Self::Improved => "improved",
-            Self::New => "new",
-            Self::Changed => "changed",
-        }
-    }
-}
-
-impl Serialize for Status {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
+        self.into()
     }
 }
 

@@ -90,18 +90,20 @@ impl Measure {
         come.into_iter().filter_map(pair).collect()
     }
 
-    fn changed(self, (old, copy): Move) -> Change {
-        Change::of(
-            copy,
-            Status::Changed,
-            self.subject,
-            old,
-            (self.figure)(copy),
-        )
+    /// A change for each figure that moved, not yet judged.
+    fn changes(self, old: &[&Kernel], new: &[&Kernel]) -> impl Iterator<Item = Change> {
+        self.moves(old, new).into_iter().map(move |(old, copy)| {
+            Change::of(
+                copy,
+                Status::Changed,
+                self.subject,
+                old,
+                (self.figure)(copy),
+            )
+        })
     }
 
-    fn judged(self, moved: Move) -> Change {
-        let change = self.changed(moved);
+    fn judged(self, change: Change) -> Change {
         let status = match (change.old, change.new) {
             (old @ Some(_), new @ Some(_)) if self.rank(new) < self.rank(old) => Status::Regressed,
             (Some(_), Some(_)) => Status::Improved,
@@ -135,29 +137,17 @@ pub fn newcomer(copies: &[&Kernel], changes: &mut Vec<Change>) {
 pub fn copies(old: &[&Kernel], new: &[&Kernel], changes: &mut Vec<Change>) {
     let first = changes.len();
     for measure in [OCCUPANCY].into_iter().chain(WASTE) {
-        changes.extend(
-            measure
-                .moves(old, new)
-                .into_iter()
-                .map(|moved| measure.judged(moved)),
-        );
+        changes.extend(measure.changes(old, new).map(|it| measure.judged(it)));
     }
     for measure in RESOURCES {
-        changes.extend(
-            measure
-                .moves(old, new)
-                .into_iter()
-                .map(|moved| measure.changed(moved)),
-        );
+        changes.extend(measure.changes(old, new));
     }
     let both = || old.iter().chain(new);
     let is_drop =
         |change: &Change| (change.status, change.what) == (Status::Regressed, Subject::Occupancy);
     if !changes[first..].iter().any(is_drop) && both().any(|copy| copy.occupancy_at_256.is_some()) {
-        let moves = USUAL_OCCUPANCY.moves(old, new).into_iter();
-        let drops = moves
-            .map(|moved| USUAL_OCCUPANCY.judged(moved))
-            .filter(is_drop);
+        let moved = USUAL_OCCUPANCY.changes(old, new);
+        let drops = moved.map(|it| USUAL_OCCUPANCY.judged(it)).filter(is_drop);
         changes.extend(drops.map(|drop| Change {
             workgroup_size: Some(USUAL_WORKGROUP_SIZE),
             ..drop
@@ -187,12 +177,7 @@ pub fn copies(old: &[&Kernel], new: &[&Kernel], changes: &mut Vec<Change>) {
 }
 
 fn code(old: &[&Kernel], new: &[&Kernel], changes: &mut Vec<Change>) {
-    changes.extend(
-        CODE_BYTES
-            .moves(old, new)
-            .into_iter()
-            .map(|moved| CODE_BYTES.changed(moved)),
-    );
+    changes.extend(CODE_BYTES.changes(old, new));
     let mut hashes = Vec::from_iter(old.iter().map(|copy| copy.code_hash));
     hashes.sort_unstable();
     let changed = new

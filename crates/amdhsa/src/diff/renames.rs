@@ -64,16 +64,16 @@ impl<'a> Matcher<'a> {
         let stored = Vec::from_iter(gone.iter().map(|&name| self.rewrite(name.into())));
         let demangled = Vec::from_iter(gone.iter().map(|name| self.rewrite(demangle(name))));
         let come_demangled = Vec::from_iter(come.iter().map(|name| demangle(name)));
-        let signatures: [Vec<_>; 2] = [
-            demangled
-                .iter()
-                .map(|(name, _)| Signature::parse(name))
-                .collect(),
-            come_demangled
-                .iter()
-                .map(|name| Signature::parse(name))
-                .collect(),
+        let as_stored = [
+            Vec::from_iter(stored.iter().map(|it| &*it.0)),
+            come.to_vec(),
         ];
+        let as_read: [Vec<&str>; 2] = [
+            demangled.iter().map(|(name, _)| &**name).collect(),
+            come_demangled.iter().map(|name| &**name).collect(),
+        ];
+        let signatures = (as_read.each_ref())
+            .map(|side| Vec::from_iter(side.iter().copied().map(Signature::parse)));
         let kept = Vec::from_iter(kept.iter().map(|name| demangle(name)));
         let overloads: FxHashSet<_> = kept
             .iter()
@@ -89,26 +89,8 @@ impl<'a> Matcher<'a> {
             sides: [gone.len(), come.len()].map(|count| (0..count).collect()),
             pairs: Vec::new(),
         };
-        open.settle(
-            |side, index| {
-                if side == 0 {
-                    &*stored[index].0
-                } else {
-                    come[index]
-                }
-            },
-            alone,
-        );
-        open.settle(
-            |side, index| {
-                if side == 0 {
-                    &demangled[index].0
-                } else {
-                    &come_demangled[index]
-                }
-            },
-            alone,
-        );
+        open.settle(|side, index| as_stored[side][index], alone);
+        open.settle(|side, index| as_read[side][index], alone);
         // Any parameters may change, unless there are overloads, which differ in nothing else.
         open.settle(instance, |sides| match alone(sides)[..] {
             [pair] if !overloads.contains(&instance(0, pair[0])) => vec![pair],
