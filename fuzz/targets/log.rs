@@ -9,7 +9,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             && let Ok(command) = line.command()
         {
             let _ = Problem::parse(&command).map(|problem| problem.cost());
-            let _ = [Dialect::Boo, Dialect::Miopen, command.dialect].map(|dialect| command.rewrite(dialect));
+            let _ = [Dialect::Boo, Dialect::Miopen, command.dialect]
+                .map(|dialect| command.rewrite(dialect));
         }
     });
 });
