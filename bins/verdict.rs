@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use benchforge_compare::{Conclusion, Options};
-use benchforge_report::{Content, Render, Report, percent, printable};
+use benchforge_report::{Content, Render, Report, Screen, percent, printable};
 use benchforge_results::{Exceptions, Results};
 
 use crate::advice::{self, Sources};
@@ -90,12 +90,42 @@ impl ExceptionFlags {
 /// `folder` is where the results are kept, if they are.
 pub fn conclude(results: &Results, format: Format, folder: Option<&Path>) -> Result<Exit> {
     let sources = Sources::new(folder, &[results]);
-    announce(&report(results, &Options::default(), &sources), format)
+    let options = Options::default();
+    let mut report = report(results, &options, &sources);
+    report.screen.brief = match folder {
+        Some(folder) => {
+            let command = ["benchforge", "compare", "--all"].map(Path::new);
+            let command = output::quoted(command.into_iter().chain([folder]));
+            Some(format!("To see all: {command}"))
+        }
+        // Figures are what a run of one variant is for, and these are kept nowhere else.
+        None if results.variants.len() == 1 => None,
+        None => Some("A run with --out keeps them, and --format csv prints them.".into()),
+    };
+    announce(&report, format)
+}
+
+/// The room on stdout, for all rows. `COLUMNS` goes before the terminal's own width.
+pub fn screen() -> Screen {
+    let asked = std::env::var("COLUMNS").ok().and_then(|it| it.parse().ok());
+    let own = || {
+        Some(
+            terminal_size::terminal_size_of(std::io::stdout())?
+                .0
+                .0
+                .into(),
+        )
+    };
+    Screen {
+        width: asked.or_else(own).filter(|&width| width > 0),
+        brief: None,
+    }
 }
 
 /// The report on some results, with advice on what they leave open.
 pub fn report<'a>(results: &'a Results, options: &'a Options, sources: &Sources) -> Report<'a> {
     let mut report = Report::new(results, options);
+    report.screen = screen();
     if let Content::Verdicts(comparison) = &report.content {
         report.advice.extend(advice::on(comparison, sources));
     }

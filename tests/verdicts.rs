@@ -194,10 +194,11 @@ fn rank_prints_a_kernel_by_shape_table() {
     scratch.process("r.json", &cases);
     let expected = "\
 f
-rank  kernel  mean       n:8      n:16
-   1  b       1.01     *1.00     =1.02
-   2  a       2.00      4.00     *1.00
-      (best)        10.00 ns  100.0 ns
+rank  kernel    mean       n:8      n:16
+   1  b         1.01     *1.00     =1.02
+   2  a         2.00      4.00     *1.00
+      (best)          10.00 ns  100.0 ns
+      (winner)               b         a
 ";
     assert!(
         scratch
@@ -232,11 +233,11 @@ fn names_stay_text_in_every_format() {
     let html = scratch.read("r.html");
     let data = html.split_once(r#"type="application/json">"#).unwrap().1;
     let data: Value = serde_json::from_str(data.split_once('<').unwrap().0).unwrap();
-    let rows = data["verdicts"]["rows"].as_array().unwrap();
+    let names = data["names"].as_array().unwrap();
     assert!(
         HOSTILE
             .iter()
-            .all(|name| rows.iter().any(|row| row["text"][0] == *name))
+            .all(|name| names.iter().any(|it| it[1] == *name))
     );
     assert!(!html.contains("://"), "the page must need nothing else");
 }
@@ -249,7 +250,7 @@ fn markdown_fits_a_comment_and_puts_the_worst_first() {
     scratch.process("base.json", &cases);
     cases[2999].1 = 2.0;
     scratch.process("new.json", &cases);
-    scratch.benchforge("report -o r.md base.json new.json", 0);
+    scratch.benchforge("report --all -o r.md base.json new.json", 0);
     let markdown = scratch.read("r.md");
     assert!(markdown.len() < 65_536 && markdown.contains("more rows do not fit"));
     assert!(markdown.find("kernel/2999").unwrap() < markdown.find("2999 unchanged<").unwrap());

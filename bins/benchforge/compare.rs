@@ -26,9 +26,12 @@ const EXAMPLES: &str = "\
 Examples:
   benchforge compare results
   benchforge compare results --metric cpu_time --threshold 2%
+  benchforge compare results --filter '^f32_gemm/' --all
   benchforge compare base.json new.json --format markdown";
 
 pub fn run(args: &Args) -> anyhow::Result<Exit> {
-    let (results, options, sources) = args.input.load()?;
-    verdict::announce(&verdict::report(&results, &options, &sources), args.format)
+    let (results, options, sources) = args.input.load(None)?;
+    let mut report = verdict::report(&results, &options, &sources);
+    report.screen = args.input.selection.screen();
+    verdict::announce(&report, args.format)
 }

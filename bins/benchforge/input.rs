@@ -11,6 +11,8 @@ use benchforge_compare::{CaseRules, Options, commands_as_variants, join};
 use benchforge_harness::read_measurements as read;
 use benchforge_results::Results;
 
+use crate::selection::{Grouping, Selection};
+
 /// One run or two sides, and how to judge them.
 #[derive(clap::Args)]
 pub struct Input {
@@ -29,11 +31,18 @@ pub struct Input {
     metric: Vec<String>,
     #[command(flatten)]
     exceptions: verdict::ExceptionFlags,
+    #[command(flatten)]
+    pub selection: Selection,
 }
 
 impl Input {
     /// Reads the results as one run. They are not freed, which would take longer than judging them.
-    pub fn load(&self) -> Result<(ManuallyDrop<Results>, Options, Sources)> {
+    ///
+    /// Cases are described only given a `grouping`, as verdicts have no need of that.
+    pub fn load(
+        &self,
+        grouping: Option<&Grouping>,
+    ) -> Result<(ManuallyDrop<Results>, Options, Sources)> {
         let first = self.first.as_path();
         let mut threshold = self.threshold;
         let (mut results, sources) = match self.second.as_deref() {
@@ -52,6 +61,10 @@ impl Input {
                 (join([named(first, base), named(second, new)])?, sources)
             }
         };
+        if let Some(grouping) = grouping {
+            grouping.describe(&mut results)?;
+        }
+        self.selection.narrow(&mut results)?;
         let mut options = options(&mut results, threshold, &self.metric)?;
         options.rules = CaseRules::new(&self.exceptions.exceptions())?;
         if !self.exceptions.allow_error.is_empty() {
@@ -59,6 +72,12 @@ impl Input {
             measurements.for_each(|it| options.rules.excuse(&mut it.outcome));
         }
         Ok((ManuallyDrop::new(results), options, sources))
+    }
+
+    /// The results folder, or the journal in it, that a variant comes from.
+    pub fn source(&self, variant: usize) -> &Path {
+        let second = self.second.as_deref().filter(|_| variant > 0);
+        second.unwrap_or(&self.first)
     }
 }
 

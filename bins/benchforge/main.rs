@@ -7,10 +7,12 @@ mod compare;
 mod export;
 mod harness;
 mod input;
+mod logs;
 mod rank;
 mod report;
 mod revisions;
 mod run;
+mod selection;
 
 use std::process::ExitCode;
 

@@ -1,14 +1,15 @@
 //! `benchforge rank`.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::ensure;
 use benchforge::verdict::{self, Format};
 use benchforge::{Exit, output};
 use benchforge_compare::{RankOptions, Ranking};
+use benchforge_report::Rankings;
 
 use crate::input;
+use crate::selection::{Grouping, Selection};
 
 /// Show which kernel is fastest for which shape
 ///
@@ -25,9 +26,10 @@ pub struct Args {
     /// Kernels this close to the best tie with it [default: the run's own, or 5%]
     #[arg(long, value_name = "CHANGE", value_parser = verdict::parse_threshold)]
     threshold: Option<f64>,
-    /// Which `/`-separated part of a name is the kernel, from 1 [default: the one with most rivals]
-    #[arg(long, value_name = "N")]
-    kernel_part: Option<NonZeroUsize>,
+    #[command(flatten)]
+    grouping: Grouping,
+    #[command(flatten)]
+    selection: Selection,
     /// How to print the ranking
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -36,14 +38,17 @@ pub struct Args {
 const EXAMPLES: &str = "\
 Examples:
   benchforge rank results
+  benchforge rank results --filter f32_vtanh --all
+  benchforge rank results --group '(?<family>[a-z]+)_(?<kernel>[^/]+)'
   benchforge rank rdsum.json --metric cpu_time --format csv";
 
 pub fn run(args: &Args) -> anyhow::Result<Exit> {
     let mut results = benchforge_harness::read_measurements(&args.results)?;
-    benchforge_harness::describe(&mut results, args.kernel_part.map(|part| part.get() - 1));
+    args.grouping.describe(&mut results)?;
+    args.selection.narrow(&mut results)?;
     let options = RankOptions {
         verdicts: input::options(&mut results, args.threshold, args.metric.as_slice())?,
-        by_case: args.kernel_part.is_some(),
+        by_case: args.grouping.is_given(),
     };
     let rankings = Ranking::all(&results, &options);
     verdict::warn(results.warnings.iter().chain(&results.gaps));
@@ -53,9 +58,14 @@ pub fn run(args: &Args) -> anyhow::Result<Exit> {
         kernels.any(|kernel| kernel.mean.is_some()),
         "{path}: no case has a value to rank"
     );
-    args.format.print(&rankings)?;
+    args.format.print(&Rankings {
+        rankings: &rankings,
+        screen: &args.selection.screen(),
+    })?;
     if !rankings.iter().any(Ranking::has_rivals) {
-        output::warn("no two kernels share a shape; --kernel-part says which part is the kernel");
+        output::warn(
+            "no two kernels share a shape; --kernel-part or --group says which are rivals",
+        );
     }
     Ok(input::completeness(&results))
 }

@@ -75,8 +75,7 @@ impl Scratch {
             .current_dir(self.root())
             .env("XDG_CACHE_HOME", self.path(".cache"))
             .env("PATH", format!("{}:{inherited}", binaries.display()));
-        let settings =
-            "RUST_LOG CLICOLOR_FORCE CUDA_VISIBLE_DEVICES HIP_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES";
+        let settings = "COLUMNS RUST_LOG CLICOLOR_FORCE CUDA_VISIBLE_DEVICES HIP_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES";
         for name in settings.split(' ') {
             command.env_remove(name);
         }

@@ -109,6 +109,17 @@ fn counts_calls(results: &Results) -> bool {
 }
 
 impl Comparison<'_> {
+    /// The geometric mean of a candidate's changes, one from each case, and their number.
+    pub fn mean_change(&self, variant: usize) -> Option<(f64, usize)> {
+        let cases = self.findings.chunk_by(|a, b| a.case == b.case);
+        let logs = cases.filter_map(|findings| {
+            let mut own = findings.iter().filter(|it| it.variant == variant);
+            Some(own.find_map(|it| it.change)?.value.ln_1p()).filter(|log| log.is_finite())
+        });
+        let (sum, count) = logs.fold((0.0, 0), |(sum, count), log| (sum + log, count + 1));
+        (count > 0).then(|| ((sum / count as f64).exp_m1(), count))
+    }
+
     /// How much more time all calls take with the last variant than with the first, as a fraction.
     ///
     /// It covers the cases timed on both sides, at the baseline's numbers of calls.

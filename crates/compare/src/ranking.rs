@@ -2,14 +2,16 @@
 
 use std::collections::HashSet;
 
-use benchforge_results::{Description, Direction, Failure, Results};
+use benchforge_results::{Description, Direction, Results};
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::comparison::Options;
 use crate::finding::describe;
 use crate::names::{natural_order, sorted_cases};
 use crate::side::{Sample, Side};
 use crate::statistics::{ALPHA, mann_whitney, smallest_p_value};
+use crate::throughput::Throughput;
 use crate::units::convert;
 
 /// What the user may choose about a ranking.
@@ -26,6 +28,8 @@ pub struct RankOptions {
 pub struct Cell<'a> {
     /// An index into [`Ranking::shapes`].
     pub shape: usize,
+    /// The case's name.
+    pub case: &'a str,
     /// The values.
     pub sample: Option<Sample<'a>>,
     /// How many times worse it is than the shape's best, which has 1.
@@ -35,6 +39,8 @@ pub struct Cell<'a> {
     pub tied: bool,
     /// Why it has no ratio, unless it was only skipped.
     pub failure: Option<&'a str>,
+    /// Why it was skipped, if it was.
+    pub skipped: Option<&'a str>,
 }
 
 impl Cell<'_> {
@@ -65,6 +71,17 @@ impl RankedKernel<'_> {
     }
 }
 
+/// The best kernel on one shape.
+#[derive(Clone, Copy, Debug)]
+pub struct Winner<'a> {
+    /// An index into [`Ranking::kernels`].
+    pub kernel: usize,
+    /// An index into that kernel's cells.
+    pub cell: usize,
+    /// The work that it does in a second, if that is known.
+    pub throughput: Option<Throughput<'a>>,
+}
+
 /// A kernel-by-shape table of kernels that do the same job.
 #[derive(Clone, Debug)]
 pub struct Ranking<'a> {
@@ -76,6 +93,8 @@ pub struct Ranking<'a> {
     pub shapes: Vec<&'a str>,
     /// The kernels that ran every shape, then the others, each by geometric mean.
     pub kernels: Vec<RankedKernel<'a>>,
+    /// For each shape, its best kernel. Of equals, it is the one that ranks first.
+    pub winners: Vec<Option<Winner<'a>>>,
 }
 
 /// Where a case stands in the tables.
@@ -106,11 +125,33 @@ impl<'a> Place<'a> {
     }
 }
 
-/// A case of one variant, placed in a table.
-struct Entry<'a> {
-    name: Place<'a>,
-    sample: Option<Sample<'a>>,
-    failure: Option<&'a Failure>,
+/// The cells of one family, before its shapes are sorted and its kernels judged.
+#[derive(Default)]
+struct Entries<'a> {
+    shapes: IndexSet<&'a str, FxBuildHasher>,
+    kernels: IndexMap<&'a str, Vec<Cell<'a>>, FxBuildHasher>,
+}
+
+impl<'a> Entries<'a> {
+    fn add(&mut self, place: Place<'a>, case: &'a str, side: Side<'a>, options: &Options) {
+        let mut samples = side.samples.into_values();
+        let sample = samples.find(|sample| options.wants(sample.metric));
+        let failure = match sample.as_ref().map(Sample::median) {
+            _ if side.failure.is_some() => Some(describe(side.failure)),
+            Some(None) => Some(describe(None)),
+            Some(Some(median)) if median <= 0.0 => Some("the value is not above zero"),
+            _ => None,
+        };
+        self.kernels.entry(place.kernel).or_default().push(Cell {
+            shape: self.shapes.insert_full(place.shape).0,
+            case,
+            sample,
+            ratio: None,
+            tied: false,
+            failure,
+            skipped: side.skipped,
+        });
+    }
 }
 
 impl<'a> Ranking<'a> {
@@ -131,37 +172,31 @@ impl<'a> Ranking<'a> {
         };
         let mut names: Vec<_> = cases.iter().map(place).collect();
         // Cases that differ only in how they were timed must not share a cell.
-        let mut taken = HashSet::new();
-        for (name, (case, _)) in names.iter_mut().zip(&cases) {
-            if !taken.insert(*name) {
-                name.shape = case;
-            }
+        let mut taken = FxHashSet::default();
+        let repeats = (0..names.len()).filter(|&at| !taken.insert(&names[at]));
+        let repeats: Vec<_> = repeats.collect();
+        drop(taken);
+        for at in repeats {
+            names[at].shape = cases[at].0;
         }
         let mut seen = HashSet::new();
-        let mut shaped = names.iter().filter(|name| !name.shape.is_empty());
+        let mut placed = (names.iter()).filter(|it| !it.shape.is_empty() || !it.family.is_empty());
         let by_name = last == 0
             || options.by_case
-            || shaped.any(|name| !seen.insert((name.family, name.shape)));
+            || placed.any(|name| !seen.insert((name.family, name.shape)));
 
-        let mut families: IndexMap<&str, Vec<Entry>> = IndexMap::new();
-        let mut add = |name: Place<'a>, side: Side<'a>| {
-            let mut samples = side.samples.into_values();
-            families.entry(name.family).or_default().push(Entry {
-                name,
-                sample: samples.find(|sample| options.verdicts.wants(sample.metric)),
-                failure: side.failure,
-            });
-        };
+        let mut families: IndexMap<&str, Entries> = IndexMap::new();
         for (name, (case, measurements)) in names.into_iter().zip(cases) {
+            let mut add = |place: Place<'a>, side| {
+                let family = families.entry(place.family).or_default();
+                family.add(place, case, side, &options.verdicts);
+            };
             if by_name {
                 add(name, Side::of(measurements, last));
                 continue;
             }
-            for (variant, side) in results
-                .variants
-                .iter()
-                .zip(Side::all(measurements, last + 1))
-            {
+            let sides = Side::all(measurements, last + 1);
+            for (variant, side) in results.variants.iter().zip(sides) {
                 add(Place::whole(variant, case), side);
             }
         }
@@ -173,7 +208,21 @@ impl<'a> Ranking<'a> {
         let threshold = options.verdicts.threshold(results);
         let rank = |(family, entries)| {
             let (shapes, kernels) = rank(entries, threshold);
+            let mut winners = vec![None; shapes.len()];
+            for (kernel, row) in kernels.iter().enumerate() {
+                let own = results.variants.iter().position(|name| name == row.name);
+                let measured = own.filter(|_| !by_name).unwrap_or(last);
+                for (cell, it) in row.cells.iter().enumerate().filter(|(_, it)| it.is_best()) {
+                    winners[it.shape].get_or_insert_with(|| Winner {
+                        kernel,
+                        cell,
+                        throughput: (it.sample.as_ref())
+                            .and_then(|time| Throughput::beside(results, it.case, measured, time)),
+                    });
+                }
+            }
             Self {
+                winners,
                 family,
                 variant,
                 shapes,
@@ -193,43 +242,21 @@ impl<'a> Ranking<'a> {
     }
 }
 
-fn rank<'a>(entries: Vec<Entry<'a>>, threshold: f64) -> (Vec<&'a str>, Vec<RankedKernel<'a>>) {
-    let mut shapes: IndexSet<_> = entries.iter().map(|entry| entry.name.shape).collect();
+fn rank<'a>(entries: Entries<'a>, threshold: f64) -> (Vec<&'a str>, Vec<RankedKernel<'a>>) {
+    let (unsorted, mut kernels) = (entries.shapes, entries.kernels);
+    let mut shapes = unsorted.clone();
     shapes.sort_unstable_by(|a, b| natural_order(a, b));
-    let mut kernels = IndexMap::new();
-    let mut columns = vec![Vec::new(); shapes.len()];
-    for Entry {
-        name,
-        sample,
-        failure,
-    } in entries
-    {
-        let shape = shapes
-            .get_index_of(name.shape)
-            .expect("every shape was collected");
-        let failure = match sample.as_ref().map(Sample::median) {
-            _ if failure.is_some() => Some(describe(failure)),
-            Some(None) => Some(describe(None)),
-            Some(Some(median)) if median <= 0.0 => Some("the value is not above zero"),
-            _ => None,
-        };
-        let (kernel, _) = kernels.insert_full(name.kernel, Vec::new());
-        columns[shape].push((
-            kernel,
-            Cell {
-                shape,
-                sample,
-                ratio: None,
-                tied: false,
-                failure,
-            },
-        ));
+    let mut columns: Vec<_> = shapes.iter().map(|_| Vec::new()).collect();
+    for cells in kernels.values_mut() {
+        for cell in cells.iter_mut() {
+            let sorted = shapes.get_index_of(unsorted[cell.shape]);
+            cell.shape = sorted.expect("every shape was collected");
+        }
+        cells.sort_unstable_by_key(|cell| cell.shape);
+        cells.iter_mut().for_each(|it| columns[it.shape].push(it));
     }
-    for mut column in columns {
-        judge(column.iter_mut().map(|(_, cell)| cell), threshold);
-        column
-            .into_iter()
-            .for_each(|(kernel, cell)| kernels[kernel].push(cell));
+    for column in columns {
+        judge(column.into_iter(), threshold);
     }
     let row = |(name, cells): (_, Vec<Cell<'a>>)| {
         let logs: Vec<_> = cells

@@ -28,6 +28,7 @@ pub mod rocsparse;
 mod advice;
 pub mod command_line;
 pub mod framework;
+mod grouping;
 mod path_name;
 mod read;
 mod registry;
@@ -35,5 +36,6 @@ mod saved;
 mod tool;
 
 pub use advice::in_turns;
+pub use grouping::group;
 pub use read::{describe, read, read_measurements};
 pub use saved::{EXPORT, Parsed};

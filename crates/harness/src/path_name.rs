@@ -1,10 +1,9 @@
 //! Names such as `f32_rdsum/sse_c16/rows:8`, which hold a family, a kernel and a shape.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use benchforge_results::{Description, Shape};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A kernel's name is looked for no deeper than this.
 const MAX_LABELS: usize = 4;
@@ -12,7 +11,10 @@ const MAX_LABELS: usize = 4;
 /// Whether a part of a name says only how the case was timed.
 pub(crate) type IsSetting = fn(&str) -> bool;
 
-/// Takes names apart at the given part, or else at the one that leaves the fewest shapes.
+/// The job that a kernel does, if its own name says.
+type JobOf = fn(&str) -> Option<String>;
+
+/// Takes names apart at the given part, or else at the last one at which most cases have a rival.
 ///
 /// Both `family/kernel/shape` and `kernel/network/shape` are in use, and one name alone does not
 /// tell which it is.
@@ -21,37 +23,80 @@ pub(crate) fn describe(
     kernel_part: Option<usize>,
     is_setting: IsSetting,
 ) -> Vec<Description> {
-    let labels: Vec<_> = names
-        .iter()
-        .map(|name| count_labels(name, is_setting))
-        .collect();
+    describe_with(names, kernel_part, is_setting, |_| None)
+}
+
+/// As [`describe`], for a tool whose kernels' names may say what they do.
+pub(crate) fn describe_with(
+    names: &[&str],
+    kernel_part: Option<usize>,
+    is_setting: IsSetting,
+    job_of: JobOf,
+) -> Vec<Description> {
+    let mut jobs = FxHashMap::default();
+    // For each name, the first and the last part that may be its kernel.
+    let mut choices = Vec::with_capacity(names.len());
+    for name in names {
+        let labels = count_labels(name, is_setting);
+        let mut parts = name.split('/');
+        let mut has_job = |part| jobs.entry(part).or_insert_with(|| job_of(part)).is_some();
+        let telling = parts.clone().take(labels).position(&mut has_job);
+        let is_last = parts.nth(labels - 1).and_then(template).is_some() || parts.all(is_setting);
+        let certain = kernel_part.or(telling).or(is_last.then_some(labels - 1));
+        choices.push(certain.map_or((0, labels - 1), |part| (part, part)));
+    }
     let split_at = |part: usize| {
-        names.iter().zip(&labels).map(move |(name, labels)| {
-            split(
-                name,
-                kernel_part.unwrap_or(part.min(labels - 1)),
-                is_setting,
-            )
-        })
+        let names = names.iter().zip(&choices);
+        names.map(move |(name, &(first, last))| split(name, part.clamp(first, last), is_setting))
     };
     let count_shapes = |&part: &usize| {
         let shapes = split_at(part).map(|(family, _, shape)| (family, shape));
-        shapes.collect::<HashSet<_, FxBuildHasher>>().len()
+        let mut distinct = FxHashSet::default();
+        shapes.for_each(|shape| _ = distinct.insert(shape));
+        distinct.len()
     };
-    let parts = labels.iter().copied().max().unwrap_or(0).min(MAX_LABELS);
-    let best = (0..parts).rev().min_by_key(count_shapes).unwrap_or(0);
+    let open = choices.iter().filter(|(first, last)| first < last);
+    let deepest = open.map(|&(_, last)| last).max().unwrap_or(0);
+    let parts = (0..=deepest.min(MAX_LABELS - 1)).rev();
+    let has_rivals = |part: &usize| deepest == 0 || 3 * count_shapes(part) <= 2 * names.len();
+    let best = parts.clone().find(has_rivals);
+    let best = best.or_else(|| parts.min_by_key(count_shapes)).unwrap_or(0);
 
-    let (mut texts, mut shapes) = (FxHashMap::default(), FxHashMap::default());
-    let mut shared = |text| Arc::clone(texts.entry(text).or_insert_with(|| Arc::from(text)));
-    let describe = |(family, kernel, label): (_, _, String)| Description {
-        family: shared(family),
-        kernel: shared(kernel),
-        shape: Arc::clone(shapes.entry(label).or_insert_with_key(|label| shape(label))),
-        weight: None,
-        flops: None,
-        bytes: None,
+    let (mut kernels, mut shapes) = (FxHashMap::default(), FxHashMap::default());
+    let describe = |(path, part, label): (_, _, String)| {
+        let key = (path, part, label.is_empty());
+        let (family, kernel): &(Arc<str>, Arc<str>) = kernels.entry(key).or_insert_with(|| {
+            let (job, kernel) = match (jobs.get(part), template(part)) {
+                _ if kernel_part.is_some() => ("", part),
+                (Some(Some(job)), _) => (job.as_str(), part),
+                (_, Some(both)) => both,
+                // Nothing says that a bare name does the same as another.
+                _ if str::is_empty(path) && label.is_empty() => (part, part),
+                _ => ("", part),
+            };
+            let family = match (path, job) {
+                ("", only) | (only, "") => only.into(),
+                _ if job.starts_with(path) => job.into(),
+                _ => format!("{path}/{job}").into(),
+            };
+            (family, kernel.into())
+        });
+        Description {
+            family: Arc::clone(family),
+            kernel: Arc::clone(kernel),
+            shape: Arc::clone(shapes.entry(label).or_insert_with_key(|label| shape(label))),
+            weight: None,
+            flops: None,
+            bytes: None,
+        }
     };
     split_at(best).map(describe).collect()
+}
+
+/// The two parts of `task<kernel>`.
+fn template(part: &str) -> Option<(&str, &str)> {
+    let (task, kernel) = part.strip_suffix('>')?.split_once('<')?;
+    (!task.is_empty() && !kernel.is_empty()).then_some((task, kernel))
 }
 
 /// The family, the kernel and the shape's label.

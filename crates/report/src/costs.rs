@@ -4,8 +4,10 @@ use std::io::{self, Write};
 
 use benchforge_compare::{Cost, Costs};
 
+use crate::excerpt::Excerpt;
 use crate::number::{or_blank, quantity};
-use crate::summary::{note, style};
+use crate::screen::{BRIEF_ROWS, Screen};
+use crate::summary::{note, style, troubles};
 use crate::table::COMMENT_ROOM;
 use crate::{Field, Records, Render, Table};
 
@@ -37,23 +39,46 @@ pub(crate) fn total(costs: &Costs) -> String {
     )
 }
 
-fn table(costs: &Costs) -> Table {
+/// The failures, and then the costliest cases.
+pub(crate) fn excerpt(costs: &Costs, screen: &Screen) -> Excerpt {
+    let screen = screen.for_rows(costs.rows.len());
+    let (mut failed, mut others): (Vec<_>, Vec<_>) =
+        costs.rows.iter().partition(|cost| cost.failure.is_some());
+    let mut remarks = Vec::new();
+    if screen.is_brief() {
+        let mut rest = failed.split_off(failed.len().min(BRIEF_ROWS / 2));
+        rest.extend(others.split_off(others.len().min(BRIEF_ROWS)));
+        remarks = troubles(
+            &screen,
+            rest.iter().map(|it| (it.case, it.failure, it.skipped)),
+        );
+        let share = rest.iter().filter_map(|cost| cost.share).sum::<f64>() + 0.0;
+        remarks.extend(screen.left_out(rest.len(), "row"));
+        remarks.push(format!(
+            "Those rows take {:.1}% of the time.",
+            share * 100.0
+        ));
+    }
+    remarks.push(total(costs));
     let mut table = Table::new(COLUMNS).align_right(0..=5);
-    for cost in &costs.rows {
+    for cost in failed.into_iter().chain(others) {
         table.styled_row(style(cost.failure.is_some()), cells(cost));
     }
-    table.without_empty_columns()
+    let table = table.without_empty_columns();
+    Excerpt {
+        screen,
+        table,
+        remarks,
+    }
 }
 
 impl Render for Costs<'_> {
     fn write_terminal(&self, out: &mut dyn Write, color: bool) -> io::Result<()> {
-        table(self).write_terminal(out, color)?;
-        writeln!(out, "\n{}", total(self))
+        excerpt(self, &Screen::default()).write_terminal(out, color)
     }
 
     fn write_markdown(&self, out: &mut dyn Write) -> io::Result<()> {
-        table(self).write_markdown_within(out, &mut { COMMENT_ROOM })?;
-        writeln!(out, "\n{}", total(self))
+        excerpt(self, &Screen::default()).write_markdown(out, &mut { COMMENT_ROOM })
     }
 }
 

@@ -1,12 +1,19 @@
 //! Numbers as people read them.
 
-use benchforge_compare::seconds;
+use benchforge_compare::{Throughput, seconds};
 
 const TIMES: [(f64, &str); 4] = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")];
 const SIZES: [(f64, &str); 4] = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B")];
+const PREFIXES: [(f64, &str); 4] = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
+const RATES: [&str; 5] = ["B/s", "items/s", "FLOP/s", "FLOPS", "flops"];
 
-/// A value to four digits, with times and sizes in the unit that suits it: `12.35 ms`.
+/// A value to four digits, with times, sizes and rates in the unit that suits it: `12.35 ms`.
 pub fn quantity(value: f64, unit: &str) -> String {
+    if RATES.contains(&unit)
+        && let Some((size, prefix)) = PREFIXES.iter().find(|(size, _)| value >= size * 0.999_95)
+    {
+        return quantity(value / size, &format!("{prefix}{unit}"));
+    }
     let scaled = |value: f64, units: [(f64, &'static str); 4]| {
         let fits = units
             .into_iter()
@@ -27,6 +34,11 @@ pub fn quantity(value: f64, unit: &str) -> String {
         size => (3.0 - (size / 0.999_95).log10().floor()).max(0.0) as usize,
     };
     format!("{value:.decimals$}{space}{unit}")
+}
+
+/// A throughput as a [`quantity`], or nothing.
+pub(crate) fn throughput(rate: Option<Throughput>) -> String {
+    or_blank(rate, |rate| quantity(rate.value, rate.unit))
 }
 
 /// A fraction as a signed percentage: `+12.3%`.

@@ -1,15 +1,15 @@
-//! Rankings as kernel-by-shape tables and as records.
+//! One ranking as kernel-by-shape tables.
 
-use std::io::{self, Write};
+use benchforge_compare::{Cell, RankedKernel, Ranking, Winner};
 
-use benchforge_compare::{Cell, RankedKernel, Ranking, Sample};
+use crate::names::{SHORT, shared_start};
+use crate::number::{or_blank, quantity, throughput};
+use crate::table::Table;
 
-use crate::number::{or_blank, quantity};
-use crate::table::COMMENT_ROOM;
-use crate::{Field, Records, Render, Table, markdown_text, printable};
-
-/// Shapes go on in another table once their columns are this wide.
+/// Without a terminal, shapes go on in another table once their columns are this wide.
 const SHAPES_WIDTH: usize = 90;
+/// The rank, the mean and the gaps.
+const START_WIDTH: usize = 14;
 const CELL_WIDTH: usize = 10;
 
 pub(crate) const LEGEND: &str = "Each figure says how many times worse a kernel is than the \
@@ -51,121 +51,93 @@ pub(crate) fn value(cell: &Cell) -> Option<String> {
     Some(quantity(sample.median()?, sample.unit))
 }
 
-/// Tables that each hold some of the shapes, and the kernels that ran any of those.
-fn tables(ranking: &Ranking) -> Vec<Table> {
-    let widest = ranking
+/// Tables that each hold some of the shapes and the kernels that ran any of those, and how many
+/// results they hold. Given the `most` kernels to show, there is one, of evenly spread shapes.
+pub(crate) fn tables(
+    ranking: &Ranking,
+    width: Option<usize>,
+    most: Option<usize>,
+) -> (Vec<Table>, usize) {
+    let kernels = &ranking.kernels[..ranking.kernels.len().min(most.unwrap_or(usize::MAX))];
+    let shared = shared_start(ranking.kernels.iter().map(|kernel| kernel.name));
+    let feet: Vec<_> = ranking
+        .winners
+        .iter()
+        .map(|&it| foot(ranking, it, shared))
+        .collect();
+    let texts = ranking
         .shapes
         .iter()
-        .map(|shape| shape.len())
-        .fold(CELL_WIDTH, usize::max);
-    let per_table = (SHAPES_WIDTH / (widest + 2)).max(3);
-    let mut tables: Vec<_> = ranking
-        .shapes
-        .chunks(per_table)
-        .map(|shapes| {
-            let titles = shapes.iter().map(|shape| shape_title(shape));
-            let table = Table::new(["rank", "kernel", "mean"].into_iter().chain(titles));
-            let mut best = vec![String::new(); 3 + shapes.len()];
-            best[1] = "(best)".into();
-            (
-                table.align_right([0].into_iter().chain(2..best.len())),
-                best,
-            )
-        })
-        .collect();
-    for (place, kernel) in (1..).zip(&ranking.kernels) {
+        .copied()
+        .chain(feet.iter().flatten().map(String::as_str));
+    let column = texts
+        .map(|text| text.chars().count())
+        .fold(CELL_WIDTH, usize::max)
+        + 2;
+    let names = kernels
+        .iter()
+        .map(|it| it.name.len() + mean(ranking, it).len());
+    let start = names.fold(SHORT, usize::max) + START_WIDTH;
+    let per_table = match width {
+        Some(width) => (width.saturating_sub(start) / column).max(1),
+        None => (SHAPES_WIDTH / column).max(3),
+    };
+    let count = ranking.shapes.len();
+    let shapes: Vec<_> = match most {
+        Some(_) if count > per_table => {
+            Vec::from_iter((0..per_table).map(|at| at * (count - 1) / (per_table - 1).max(1)))
+        }
+        _ => (0..count).collect(),
+    };
+    let mut tables = Vec::from_iter(shapes.chunks(per_table).map(|shapes| {
+        let titles = shapes.iter().map(|&at| shape_title(ranking.shapes[at]));
+        let table = Table::new(["rank", "kernel", "mean"].into_iter().chain(titles));
+        table.align_right([0].into_iter().chain(2..3 + shapes.len()))
+    }));
+    let mut results = 0;
+    for (place, kernel) in (1..).zip(kernels) {
         let start = [
             format!("{place}"),
-            kernel.name.to_string(),
+            kernel.name.into(),
             mean(ranking, kernel),
         ];
-        for cells in kernel
-            .cells
-            .chunk_by(|a, b| a.shape / per_table == b.shape / per_table)
-        {
-            let (table, best) = &mut tables[cells[0].shape / per_table];
+        let placed = |cell: &Cell| Some((shapes.binary_search(&cell.shape).ok()?, ratio(cell)));
+        let cells: Vec<_> = kernel.cells.iter().filter_map(placed).collect();
+        results += cells.len();
+        for cells in cells.chunk_by(|a, b| a.0 / per_table == b.0 / per_table) {
             let mut row = start.to_vec();
-            row.resize(best.len(), String::new());
-            for cell in cells {
-                let column = 3 + cell.shape % per_table;
-                row[column] = ratio(cell);
-                if cell.is_best() {
-                    best[column] = value(cell).unwrap_or_default();
-                }
+            for (at, text) in cells {
+                row.resize(3 + at % per_table, String::new());
+                row.push(text.clone());
             }
-            table.row(row);
+            tables[cells[0].0 / per_table].row(row);
         }
     }
-    let finish = |(mut table, best): (Table, _)| {
-        table.row(best);
-        table
+    for (table, shapes) in tables.iter_mut().zip(shapes.chunks(per_table)) {
+        for (row, name) in ["(best)", "(throughput)", "(winner)"]
+            .into_iter()
+            .enumerate()
+        {
+            let texts = shapes.iter().map(|&shape| feet[shape][row].as_str());
+            if texts.clone().any(|text| !text.is_empty()) {
+                table.row(["", name, ""].into_iter().chain(texts));
+            }
+        }
+    }
+    (tables, results)
+}
+
+/// What stands under a shape: the best value, its throughput, and whose it is.
+fn foot(ranking: &Ranking, winner: Option<Winner>, shared: usize) -> [String; 3] {
+    let Some(winner) = winner else {
+        return Default::default();
     };
-    tables.into_iter().map(finish).collect()
-}
-
-impl Render for Vec<Ranking<'_>> {
-    fn write_terminal(&self, out: &mut dyn Write, color: bool) -> io::Result<()> {
-        for ranking in self {
-            let title = title(ranking);
-            if !title.is_empty() {
-                writeln!(out, "{}", printable(&title))?;
-            }
-            for table in tables(ranking) {
-                table.write_terminal(out, color)?;
-                writeln!(out)?;
-            }
-        }
-        writeln!(out, "{LEGEND}")
-    }
-
-    fn write_markdown(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "{}", markdown_text(LEGEND))?;
-        let mut room = COMMENT_ROOM;
-        for ranking in self {
-            let heading = format!("\n#### Ranking {}\n\n", markdown_text(&title(ranking)));
-            for table in tables(ranking) {
-                let Some(left) = room.checked_sub(heading.len()) else {
-                    return writeln!(out, "\nFurther tables do not fit in a comment.");
-                };
-                room = left;
-                out.write_all(heading.as_bytes())?;
-                table.write_markdown_within(out, &mut room)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Records for Vec<Ranking<'_>> {
-    fn columns(&self) -> &'static [&'static str] {
-        &[
-            "family", "kernel", "rank", "geomean", "shape", "metric", "median", "unit", "ratio",
-            "best", "tied", "failure",
-        ]
-    }
-
-    fn records(&self, write: &mut dyn FnMut(&[Field]) -> io::Result<()>) -> io::Result<()> {
-        for ranking in self {
-            for (place, kernel) in (1_usize..).zip(&ranking.kernels) {
-                for cell in &kernel.cells {
-                    let sample = cell.sample.as_ref();
-                    write(&[
-                        ranking.family.into(),
-                        kernel.name.into(),
-                        place.into(),
-                        kernel.mean.into(),
-                        ranking.shapes[cell.shape].into(),
-                        sample.map(|sample| &sample.metric.name).into(),
-                        sample.and_then(Sample::median).into(),
-                        sample.map(|sample| sample.unit).into(),
-                        cell.ratio.into(),
-                        cell.is_best().into(),
-                        cell.tied.into(),
-                        cell.failure.into(),
-                    ])?;
-                }
-            }
-        }
-        Ok(())
-    }
+    let kernel = &ranking.kernels[winner.kernel];
+    let name = match kernel.name.len() - shared {
+        _ if ranking.kernels.len() == 1 => String::new(),
+        ..=SHORT => kernel.name[shared..].into(),
+        _ => format!("rank {}", winner.kernel + 1),
+    };
+    let best = value(&kernel.cells[winner.cell]).unwrap_or_default();
+    [best, throughput(winner.throughput), name]
 }

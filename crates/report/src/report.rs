@@ -1,11 +1,14 @@
 //! All that there is to say about some results, whichever kind they are.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
-use benchforge_compare::{Comparison, Conclusion, Costs, Options, Summary};
+use benchforge_compare::{Comparison, Conclusion, Costs, Options, RankOptions, Ranking, Summary};
 use benchforge_results::Results;
 
-use crate::{Field, Records, Render, markdown_text, printable};
+use crate::table::COMMENT_ROOM;
+use crate::{Field, Rankings, Records, Render, Screen, markdown_text, printable};
+use crate::{costs, summary, verdicts};
 
 /// The main table of a report.
 #[derive(Clone, Debug)]
@@ -29,6 +32,12 @@ pub struct Report<'a> {
     pub warnings: Vec<String>,
     /// What to do next, as pairs of a sentence and a shell command. It is shown like `warnings`.
     pub advice: Vec<(String, String)>,
+    /// The room for it on a terminal or in Markdown.
+    pub screen: Screen,
+    /// For the HTML page: the end of each failed job's log, by its variant and its path.
+    pub logs: HashMap<(usize, &'a str), String>,
+    /// For the HTML page: the shell command that times a case of the cost table, by its name.
+    pub commands: HashMap<&'a str, String>,
 }
 
 impl<'a> Report<'a> {
@@ -58,6 +67,9 @@ impl<'a> Report<'a> {
             content,
             warnings,
             advice: Vec::new(),
+            screen: Screen::default(),
+            logs: HashMap::new(),
+            commands: HashMap::new(),
         }
     }
 
@@ -69,7 +81,37 @@ impl<'a> Report<'a> {
         }
     }
 
-    fn table(&self) -> &dyn Render {
+    /// The rankings in which some kernels are known to do the same job.
+    pub(crate) fn rankings(&self) -> Vec<Ranking<'a>> {
+        let options = RankOptions {
+            verdicts: self.options.clone(),
+            by_case: false,
+        };
+        let mut rankings = Ranking::all(self.results, &options);
+        rankings.retain(|it| it.has_rivals() && (it.shapes != [""] || !it.family.is_empty()));
+        rankings
+    }
+
+    /// Of one variant: the ranking and the figures. Failures, which lead the figures, come first.
+    fn write_figures(&self, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+        let figures = summary::excerpt(summary, &self.screen);
+        let (rankings, screen) = (&self.rankings(), &self.screen);
+        if rankings.is_empty() {
+            return figures.write_markdown(out, &mut { COMMENT_ROOM });
+        }
+        let rank = |out: &mut dyn Write| {
+            Rankings { rankings, screen }.write_markdown_within(out, &mut { COMMENT_ROOM / 2 })
+        };
+        let fails = summary.figures.iter().any(|it| it.failure.is_some());
+        if !fails {
+            rank(out)?;
+            writeln!(out, "\n#### Figures\n")?;
+        }
+        figures.write_markdown(out, &mut { COMMENT_ROOM / 2 })?;
+        if fails { rank(out) } else { Ok(()) }
+    }
+
+    fn table(&self) -> &dyn Records {
         match &self.content {
             Content::Verdicts(comparison) => comparison,
             Content::Summary(summary) => summary,
@@ -80,14 +122,26 @@ impl<'a> Report<'a> {
 
 impl Render for Report<'_> {
     fn write_terminal(&self, out: &mut dyn Write, color: bool) -> io::Result<()> {
-        self.table().write_terminal(out, color)
+        let screen = &self.screen;
+        match &self.content {
+            Content::Verdicts(it) => verdicts::write_terminal(it, screen, out, color),
+            Content::Summary(it) => summary::excerpt(it, screen).write_terminal(out, color),
+            Content::Costs(_, it) => costs::excerpt(it, screen).write_terminal(out, color),
+        }
     }
 
     fn write_markdown(&self, out: &mut dyn Write) -> io::Result<()> {
         /// Even with every shard missing, the warnings must not fill the comment.
         const MAX_WARNINGS: usize = 10;
 
-        self.table().write_markdown(out)?;
+        let screen = &self.screen;
+        match &self.content {
+            Content::Verdicts(it) => verdicts::write_markdown(it, screen, out),
+            Content::Summary(it) => self.write_figures(it, out),
+            Content::Costs(_, it) => {
+                costs::excerpt(it, screen).write_markdown(out, &mut { COMMENT_ROOM })
+            }
+        }?;
         for warning in self.warnings.iter().take(MAX_WARNINGS) {
             writeln!(out, "\n> **Warning:** {}", markdown_text(warning))?;
         }

@@ -7,10 +7,36 @@ use anstyle::Style;
 use compact_str::CompactString;
 use unicode_width::UnicodeWidthStr;
 
+use crate::screen::wrapped;
+
 /// GitHub takes 65,536 characters in a comment. The rest is for the text around the tables.
 pub(crate) const COMMENT_ROOM: usize = 55_000;
 /// Longer cells stick out of their column rather than push every other row apart.
 const MAX_PADDING: usize = 200;
+
+/// How a column gives way in a narrow terminal.
+#[derive(Clone, Copy)]
+enum Saving {
+    /// All its cells go on lines of their own.
+    Move,
+    /// Its longest cells do.
+    Narrow,
+    Drop,
+    DropIfUniform,
+}
+
+/// The columns that give way, by their headings, in the order in which they do.
+const SAVINGS: [(&str, Saving); 9] = [
+    ("note", Saving::Move),
+    ("metric", Saving::DropIfUniform),
+    ("throughput", Saving::Drop),
+    ("variant", Saving::Narrow),
+    ("case", Saving::Narrow),
+    ("kernel", Saving::Narrow),
+    ("family", Saving::Narrow),
+    ("90% interval", Saving::Drop),
+    ("GB/s", Saving::Drop),
+];
 
 /// Rows of text under a heading. Whatever a cell holds, it stays text and stays in its row.
 ///
@@ -85,31 +111,85 @@ impl Table {
 
     /// Writes columns two spaces apart, with no borders, so that `grep` and `cut` work on them.
     pub fn write_terminal(&self, out: &mut dyn Write, color: bool) -> io::Result<()> {
-        let widest = |&column: &usize| {
-            let widths = (0..self.styles.len()).map(|row| width(self.cell(row, column)));
-            widths
-                .filter(|&width| width <= MAX_PADDING)
-                .max()
-                .unwrap_or(0)
-        };
-        let widths: Vec<_> = self.shown.iter().map(widest).collect();
+        self.write_within(out, color, None)
+    }
+
+    /// As [`Self::write_terminal`]. Text that would make a line wider than `room` gets its own.
+    pub(crate) fn write_within(
+        &self,
+        out: &mut dyn Write,
+        color: bool,
+        room: Option<usize>,
+    ) -> io::Result<()> {
+        let layout = self.layout(room.unwrap_or(usize::MAX));
         let spaces = " ".repeat(MAX_PADDING);
         let mut line = String::new();
         for (row, &style) in self.styles.iter().enumerate() {
             line.clear();
-            for (&column, widest) in self.shown.iter().zip(&widths) {
-                let cell = self.cell(row, column);
+            let (mut above, mut below) = (String::new(), String::new());
+            for &(column, widest) in &layout {
+                let mut cell = self.cell(row, column);
+                if let Some(room) = room.filter(|_| width(cell) > widest) {
+                    if column == layout[0].0 && row > 0 {
+                        above = wrapped(cell, room, ["", "  "]) + "\n";
+                    } else if row > 0 || widest > 0 {
+                        below.extend(["\n", &wrapped(cell, room, ["    "; 2])]);
+                    }
+                    cell = "";
+                }
                 let padding = &spaces[..widest.saturating_sub(width(cell))];
-                line.extend(if self.right[column] {
-                    [padding, cell, "  "]
-                } else {
-                    [cell, padding, "  "]
+                line.extend(match self.right[column] {
+                    true => [padding, cell, "  "],
+                    false => [cell, padding, "  "],
                 });
             }
             let style = if color { style } else { Style::new() };
-            writeln!(out, "{style}{}{style:#}", line.trim_end())?;
+            writeln!(out, "{style}{above}{}{below}{style:#}", line.trim_end())?;
         }
         Ok(())
+    }
+
+    /// The columns with their widths, which add up to no more than `room` if that can be.
+    fn layout(&self, room: usize) -> Vec<(usize, usize)> {
+        let cells = |column| (0..self.styles.len()).map(move |row| self.cell(row, column));
+        let widest = |column, most| cells(column).map(width).filter(|&it| it <= most).max();
+        let natural = |&column: &usize| (column, widest(column, MAX_PADDING).unwrap_or(0));
+        let mut layout: Vec<_> = self.shown.iter().map(natural).collect();
+        let excess = |layout: &[(usize, usize)]| {
+            let taken = layout.iter().filter(|it| it.1 > 0).map(|it| it.1 + 2);
+            taken.sum::<usize>().saturating_sub(room.saturating_add(2))
+        };
+        for (heading, saving) in SAVINGS {
+            let found = layout.iter().position(|it| self.cell(0, it.0) == heading);
+            let Some(at) = found.filter(|_| excess(&layout) > 0) else {
+                continue;
+            };
+            let (column, own) = layout[at];
+            let is_uniform = || {
+                cells(column)
+                    .skip(1)
+                    .filter(|it| !it.is_empty())
+                    .is_sorted_by(|a, b| a == b)
+            };
+            match saving {
+                Saving::Move => layout[at].1 = 0,
+                Saving::Narrow => {
+                    let most = own.saturating_sub(excess(&layout));
+                    layout[at].1 = widest(column, most).unwrap_or(heading.len());
+                }
+                Saving::DropIfUniform if !is_uniform() => {}
+                Saving::Drop | Saving::DropIfUniform => drop(layout.remove(at)),
+            }
+        }
+        // What is still too wide, such as the long name of a shape, also stands under its row.
+        while excess(&layout) > 0 {
+            let over = excess(&layout);
+            let Some((_, widest)) = layout.iter_mut().max_by_key(|it| it.1) else {
+                break;
+            };
+            *widest = widest.saturating_sub(over);
+        }
+        layout
     }
 
     /// Writes a GitHub-flavoured Markdown table.

@@ -11,6 +11,8 @@ use benchforge_results::{Description, Failure, Measurement, Outcome, UsedFile, V
 use serde_json::value::RawValue;
 use tempfile::TempDir;
 
+use crate::cause::cause;
+
 /// Says which cases exist, how to start a job and how to read its output.
 ///
 /// Cases are numbered from 0, in the order in which they run. A job is one process of one variant,
@@ -226,19 +228,13 @@ impl From<Outcome> for Reading {
     }
 }
 
-/// How a process without a result ended, with the last line of its stderr.
+/// How a process without a result ended, with the line of its stderr that says why.
 pub fn explain_failure(process: &exec::Outcome) -> String {
     let mut message = process.status.to_string();
     if process.status.is_success() {
         message.push_str(" but gave no result");
     }
-    if let Some(line) = process
-        .stderr
-        .text()
-        .lines()
-        .map(str::trim)
-        .rfind(|line| !line.is_empty())
-    {
+    if let Some(line) = cause(&process.stderr.text()) {
         message = format!("{message}: {line:.200}");
     }
     message

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod case;
+mod cause;
 mod combined;
 mod dispatch;
 mod event;

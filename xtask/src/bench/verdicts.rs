@@ -30,7 +30,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
         let input = format!("{cases} cases, {REPETITIONS} repetitions");
         let files = ["base.json", "new.json"].map(|name| bench.scratch.path().join(name));
         for (side, path) in files.iter().enumerate() {
-            write_process(path, side, side as u64, cases, REPETITIONS)?;
+            write_process(path, side, side as u64, [10, cases / 10], REPETITIONS)?;
         }
         // compare.py takes time with the square of the cases.
         let peer = Process::new(
@@ -69,7 +69,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
                     &folder.join(format!("{process}.json")),
                     side,
                     seed,
-                    cases,
+                    [10, cases / 10],
                     1,
                 )?;
             }
@@ -93,6 +93,13 @@ pub fn measure(bench: &Bench) -> Result<()> {
             Ok(report.write_html(&mut io::sink())?)
         })?;
     }
+    let file = bench.scratch.path().join("grid.json");
+    write_process(&file, 0, 0, [1_000, 1_000], 1)?;
+    for format in ["html", "svg"] {
+        let report = benchforge(&["report", "--format", format], std::slice::from_ref(&file));
+        let input = "1000 kernels by 1000 shapes";
+        bench.processes(&format!("`report`, {format}"), input, report, None)?;
+    }
     for problems in [10, 2_000, 20_000] {
         let scratch = bench.scratch.path();
         let table = |m| format!("M,rocblas-Gflops,us\n{m},100,5\n");
@@ -111,13 +118,20 @@ pub fn measure(bench: &Bench) -> Result<()> {
 }
 
 /// What one process writes, but for its aggregates. On side 1, a kernel in ten is 20% slower.
-fn write_process(path: &Path, side: usize, seed: u64, cases: usize, repeats: usize) -> Result<()> {
+fn write_process(
+    path: &Path,
+    side: usize,
+    seed: u64,
+    [kernels, shapes]: [usize; 2],
+    repeats: usize,
+) -> Result<()> {
+    let cases = kernels * shapes;
     let mut random = fastrand::Rng::with_seed(seed);
     let mut out = BufWriter::new(File::create(path)?);
     let context = json!({"host_name": "bench", "executable": "./rdsum", "num_cpus": 2});
     write!(out, "{{\n\"context\": {context},\n\"benchmarks\": [")?;
     for (case, repetition) in (0..cases * repeats).map(|at| (at / repeats, at % repeats)) {
-        let (kernel, shape) = (case % 10, case / 10);
+        let (kernel, shape) = (case % kernels, case / kernels);
         let name = format!("f32_rdsum/avx_c{kernel}/rows:{shape}/channels:1024");
         let slowed = if (side, kernel) == (1, 0) { 1.2 } else { 1.0 };
         let time = ((kernel + 1) * (shape + 1)) as f64 * slowed * (100.0 + 4.0 * random.f64());

@@ -4,6 +4,7 @@
 //! them, and [`Drivers`] has a sweep time each.
 
 pub mod boo;
+mod by_hand;
 mod clients;
 mod harness;
 pub mod miopen;
@@ -11,6 +12,7 @@ mod names;
 mod output;
 mod workload;
 
+pub use by_hand::command_for;
 pub use harness::{Drivers, guess_dialect};
 pub use output::GPU_TIME;
 pub use workload::{Entry, Interpreter, LineError, Target, Workload};

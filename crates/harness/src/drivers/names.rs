@@ -65,8 +65,8 @@ pub(super) fn description(command: &Command, problem: &Problem) -> Description {
     }
 }
 
-/// The description of a case that is known only by its name, which may end in ` [BACKEND]`.
-pub(super) fn describe(dialect: Dialect, name: &str) -> Description {
+/// The command, the problem and the backend in a case's name, which may end in ` [BACKEND]`.
+pub(super) fn parse(dialect: Dialect, name: &str) -> (Command, Problem, &str) {
     let backend = name
         .strip_suffix(']')
         .and_then(|rest| rest.rsplit_once(" ["));
@@ -76,6 +76,12 @@ pub(super) fn describe(dialect: Dialect, name: &str) -> Description {
         None => lift_timing(dialect, name),
     };
     let problem = Problem::parse(&command).unwrap_or_else(|_| Problem::other(&command));
+    (command, problem, backend)
+}
+
+/// The description of a case that is known only by its name.
+pub(super) fn describe(dialect: Dialect, name: &str) -> Description {
+    let (command, problem, backend) = parse(dialect, name);
     Description {
         kernel: backend.into(),
         ..description(&command, &problem)

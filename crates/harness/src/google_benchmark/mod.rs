@@ -10,6 +10,7 @@ mod run;
 mod sampling;
 pub mod saved;
 mod tool;
+mod ukernels;
 mod unsupported;
 
 pub use crate::framework::{Error, Settings};

@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use super::saved;
+use super::{saved, ukernels};
 use crate::path_name;
 use crate::tool::Tool;
 
@@ -10,7 +10,7 @@ pub(crate) const TOOL: Tool = Tool {
     name: "google-benchmark",
     json: saved::FORMATS,
     hint,
-    describe: |names, kernel_part| path_name::describe(names, kernel_part, is_setting),
+    describe: |names, part| path_name::describe_with(names, part, is_setting, ukernels::family),
     in_turns: "benchforge run --harness google-benchmark BASE_COMMAND NEW_COMMAND",
     ..Tool::PLAIN
 };

@@ -1,7 +1,7 @@
 //! Whatever results hold, every format can be written, and JSON and CSV read back.
 
-use benchforge_compare::{Options, RankOptions, Ranking};
-use benchforge_report::{Export, Records, Render, Report};
+use benchforge_compare::{Options, RankOptions, Ranking, Scaling};
+use benchforge_report::{Export, Rankings, Records, Render, Report, Screen, write_svg};
 use benchforge_results::{
     Description, Direction, Measurement, Metric, Outcome, Results, Shape, Value,
 };
@@ -42,7 +42,8 @@ fn results(random: &mut Rng) -> Results {
         let other = Metric::informative(pick(random, &["calls", "flops"]), "", Direction::Higher);
         let description = Description {
             kernel: pick(random, &NAMES).into(),
-            shape: Shape::of([("n", pick(random, &NAMES[..2]))]).into(),
+            shape: Shape::of([("n", pick(random, &["", "0", "8", "-1", "1e308", "1e-320"]))])
+                .into(),
             weight: pick(random, &[None, None, Some(0), Some(u64::MAX)]),
             flops: pick(random, &[None, Some(0), Some(7)]),
             ..Description::default()
@@ -95,8 +96,18 @@ fn every_format_takes_any_results() {
     let options = Options::default();
     for _ in 0..500 {
         let results = results(&mut random);
-        let report = Report::new(&results, &options);
-        let rankings = Ranking::all(&results, &RankOptions::default());
+        let screen = Screen {
+            width: pick(&mut random, &[None, Some(1), Some(40)]),
+            brief: random.bool().then(String::new),
+        };
+        let mut report = Report::new(&results, &options);
+        report.screen = screen.clone();
+        let rankings = Rankings {
+            rankings: &Ranking::all(&results, &RankOptions::default()),
+            screen: &screen,
+        };
+        let scalings: Vec<_> = Scaling::all(&results, &options).collect();
+        write_svg(&scalings, &mut Vec::new()).unwrap();
         for shown in [&report as &dyn Render, &rankings] {
             shown.write_terminal(&mut Vec::new(), true).unwrap();
             shown.write_markdown(&mut Vec::new()).unwrap();

@@ -3,6 +3,7 @@
 mod browser;
 mod replay;
 mod support;
+mod webdriver;
 
 use std::process::Command;
 
