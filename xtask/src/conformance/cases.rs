@@ -46,7 +46,7 @@ fn recipe(
     let block = blocks
         .find(|it| it.contains(part))
         .context("no such recipe")?;
-    let words = shlex::split(block).context("an open quote")?;
+    let words = shlex::split(&block.replace("\\\n", "")).context("an open quote")?;
     let mut run = suite.binaries.command("benchforge");
     run.args(&words[1..])
         .args(["--rounds", "1", "--format", "json"]);
