@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use benchforge::UsageError;
-use benchforge::run::seconds;
+use benchforge::run::{RunFlags, seconds};
 use benchforge_exec::{Cancel, Runner};
 use benchforge_harness::command::Pattern;
 use benchforge_harness::command_line::{self, Side};
@@ -66,19 +66,24 @@ fn metric(text: &str) -> Result<Metric> {
 }
 
 impl HarnessFlags {
-    /// The harness for these sides. It may start them to list their cases, for at most `timeout`.
+    /// The harness for these sides. It may start them to list their cases, where `run` says.
     pub fn harness(
         &self,
         sides: &[Side],
-        timeout: Option<Duration>,
+        run: &RunFlags,
         cancel: &Cancel,
     ) -> Result<Box<dyn Harness>> {
         self.check()?;
-        let mut runner = Runner::with_cancel(cancel.clone());
+        let mut runner = Runner::with_cancel(cancel.clone()).via(run.remote.clone());
+        let placed = |side: &Side| Side {
+            is_far: run.remote.is_some(),
+            ..side.clone()
+        };
+        let sides = &Vec::from_iter(sides.iter().map(placed));
         let mut settings = Settings::default();
         settings.filter.clone_from(&self.filter);
         settings.min_time = self.min_time;
-        settings.timeout = timeout;
+        settings.timeout = run.timeout;
         settings.metrics = self.metrics().1;
         let direct = || command_line::direct_sides(sides);
         Ok(match self.harness {

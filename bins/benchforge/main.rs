@@ -13,6 +13,7 @@ mod report;
 mod revisions;
 mod run;
 mod selection;
+mod via;
 
 use std::process::ExitCode;
 

@@ -7,6 +7,7 @@ use benchforge::{Exit, UsageError};
 use benchforge_harness::command_line::{self, Side};
 
 use crate::harness::HarnessFlags;
+use crate::via::ViaFlags;
 
 /// Measure one command, or compare several with the first, in rounds of fresh processes
 #[derive(clap::Args)]
@@ -32,7 +33,18 @@ pub struct Flags {
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
     #[command(flatten)]
-    pub run: RunFlags,
+    run: RunFlags,
+    #[command(flatten)]
+    via: ViaFlags,
+}
+
+impl Flags {
+    /// The run flags, with the machine on which to measure.
+    pub fn run(&self) -> RunFlags {
+        let mut run = self.run.clone();
+        run.remote = self.via.remote();
+        run
+    }
 }
 
 const EXAMPLES: &str = "\
@@ -45,12 +57,13 @@ Examples:
 pub fn run(args: &Args) -> Result<Exit> {
     let (sides, flags) = (args.sides()?, &args.flags);
     let cancel = cancel_on_signals()?;
-    let harness = flags.harness.harness(&sides, flags.run.timeout, &cancel);
+    let run = flags.run();
+    let harness = flags.harness.harness(&sides, &run, &cancel);
     if let Some(signal) = cancel.signal() {
         return Ok(Exit::Signal(signal));
     }
     let harness = harness.map_err(|error| args.with_advice(error))?;
-    match flags.run.run(&*harness, defaults(), &|_| {})? {
+    match run.run(&*harness, defaults(), &|_| {})? {
         Ran::Measured { results, folder } => {
             verdict::conclude(&results, flags.format, folder.as_deref())
         }

@@ -57,6 +57,9 @@ pub struct RunFlags {
     /// The flags for a cluster.
     #[command(flatten)]
     pub slurm: SlurmFlags,
+    /// The machine on which to measure, in a binary that has `--via`.
+    #[arg(skip)]
+    pub remote: Option<benchforge_exec::Remote>,
 }
 
 fn cores(text: &str) -> Result<RangeInclusive<u16>, &'static str> {

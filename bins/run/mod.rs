@@ -22,7 +22,7 @@ pub use slurm::stdin;
 pub use slurm_flags::SlurmFlags;
 
 use crate::{Exit, UsageError, invocation, output};
-use errors::with_advice;
+use errors::{connection_lost, with_advice};
 use progress::Reporter;
 
 /// What a binary does where the flags are silent. The default is the mirrors'.
@@ -91,7 +91,18 @@ impl RunFlags {
                     observe(&event);
                     reporter.report(&event);
                 });
-                Some(results.map_err(with_advice)?)
+                match results {
+                    Err(error) if self.has_lost_connection() => {
+                        if cancel.signal().is_none() {
+                            return Err(connection_lost(
+                                error,
+                                self.out.as_deref().or(folder.as_deref()),
+                            ));
+                        }
+                        None
+                    }
+                    results => Some(results.map_err(with_advice)?),
+                }
             }
         };
 
@@ -112,6 +123,11 @@ impl RunFlags {
             results: Box::new(results),
             folder: options.folder,
         })
+    }
+
+    /// Whether the far machine is out of reach, so that an error says nothing about a benchmark.
+    pub fn has_lost_connection(&self) -> bool {
+        self.remote.as_ref().is_some_and(|it| it.has_failed())
     }
 
     fn options(&self, harness: &dyn Harness, defaults: &Defaults) -> Result<Options> {
@@ -136,11 +152,11 @@ impl RunFlags {
         options.timeout = self.timeout.or(defaults.timeout);
         options.retries = self.retries;
         options.keep_going = self.keep_going || defaults.keep_going;
-        // A mask of this machine says nothing about a Slurm task's.
+        // A mask of this machine says nothing about a Slurm task's, or a far machine's.
         let variable = |name: &str| {
             std::env::var(name)
                 .ok()
-                .filter(|_| self.tasks_to_submit().is_none())
+                .filter(|_| self.tasks_to_submit().is_none() && self.remote.is_none())
         };
         options.gpus = Gpu::select(&self.gpus, variable)
             .map_err(|error| UsageError(format!("--gpus: {error}")))?;
@@ -151,6 +167,7 @@ impl RunFlags {
             .flatten()
             .map(usize::from)
             .collect();
+        options.remote.clone_from(&self.remote);
         options.shard = self.shard;
         options.exceptions = self.exceptions.exceptions();
         options.gaps.clone_from(&defaults.gaps);

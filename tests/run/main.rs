@@ -14,6 +14,7 @@ mod stored;
 #[path = "../support/mod.rs"]
 mod support;
 mod throughput;
+mod via;
 
 use std::process::Command;
 

@@ -53,11 +53,15 @@ impl<'a> Workshop<'a> {
         let builds = Builds::open(session)?;
         let flags = &session.project.run;
         let folder = results_folder(flags)?;
-        let settings = format!(
+        let mut settings = format!(
             "{:?} {}",
             session.project.definition,
             builds.recipe.identity()
         );
+        if let Some(remote) = &flags.remote {
+            settings += &remote.machine(Some(&session.cancel))?.identity;
+            remote.close();
+        }
         let ends = [0, commits.len() - 1].map(|end| &*commits[end].hash);
         Ok(Self {
             notebook: Notebook::open(&folder, ends, digest(&settings), flags)?,

@@ -119,7 +119,7 @@ impl Project {
             definition.extend(lasting.flat_map(|flag| flag.words.clone()));
             definition.extend([&name, &command].map(Into::into));
             flags.harness.check()?;
-            whole = Some((build, flags.format, flags.run));
+            whole = Some((build, flags.format, flags.run()));
             benchmarks.push(Benchmark {
                 name,
                 command,
@@ -247,6 +247,6 @@ impl File<'_> {
 
 fn is_of_whole_run(key: &str) -> bool {
     let run = RunFlags::augment_args(Command::new("run"));
-    ["base", "build", "format"].contains(&key)
+    ["base", "build", "copy", "format", "via"].contains(&key)
         || run.get_arguments().any(|arg| arg.get_long() == Some(key))
 }

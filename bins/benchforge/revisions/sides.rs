@@ -42,6 +42,8 @@ impl Session {
         checkouts: &'a [Checkout],
         cases: Option<&[&str]>,
     ) -> Result<Combined<'a>> {
+        // A checkout may hold another revision by now, so no far copy of it is kept.
+        self.project.run.remote.iter().for_each(|it| it.close());
         let (mut parts, mut new) = (Vec::new(), Vec::new());
         for benchmark in &self.project.benchmarks {
             let label = (self.project.benchmarks.len() > 1).then(|| redact(&benchmark.name).into());
@@ -90,9 +92,10 @@ impl Session {
             name: Some(checkout.name.clone()),
             text: benchmark.command.clone(),
             folder: Some(checkout.built.folder.clone()),
+            ..Side::default()
         };
         let sides: Vec<_> = checkouts.iter().map(side).collect();
-        (benchmark.flags).harness(&sides, self.project.run.timeout, &self.cancel)
+        (benchmark.flags).harness(&sides, &self.project.run, &self.cancel)
     }
 
     /// Names the checkout that fails by itself too. If all do, the command or its flags are at fault.
@@ -106,7 +109,8 @@ impl Session {
             .filter_map(|(side, one)| Some((side, self.part(benchmark, one).err()?)));
         let failures: Vec<_> = alone.collect();
         let is_shared = failures.len() == checkouts.len() && !is_absent(&error);
-        let Some((side, error)) = failures.first().filter(|_| !is_shared) else {
+        let is_its_fault = !is_shared && !self.project.run.has_lost_connection();
+        let Some((side, error)) = failures.first().filter(|_| is_its_fault) else {
             return error;
         };
         let Checkout { name, built, .. } = &checkouts[*side];

@@ -7,6 +7,9 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
+/// A scheduler that stops a whole job may signal the program this much before it signals us.
+pub(crate) const SIGNAL_LAG: Duration = Duration::from_millis(250);
+
 /// Stops every [`Runner`](crate::Runner) that holds a clone of it.
 #[derive(Clone, Debug)]
 pub struct Cancel(Arc<Shared>);

@@ -39,6 +39,18 @@ impl Captured {
     }
 }
 
+impl io::Write for Captured {
+    fn write(&mut self, chunk: &[u8]) -> io::Result<usize> {
+        let chunk = &chunk[..chunk.len().min(CHUNK)];
+        self.push(chunk);
+        Ok(chunk.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 impl From<&str> for Captured {
     fn from(text: &str) -> Self {
         Self {

@@ -31,6 +31,9 @@ pub struct Command {
     pub trace: bool,
     /// The cores to which it is pinned, by Linux's numbers. With none, it may use all of ours.
     pub cores: Vec<usize>,
+    /// A folder of ours in which it reads and writes. A [`Remote`](crate::Remote) takes the
+    /// folder's files along, and brings them back.
+    pub scratch: Option<PathBuf>,
 }
 
 /// A program's standard input.

@@ -29,7 +29,11 @@ pub struct Outcome {
     pub scheduling: Option<Scheduling>,
     /// The files that it and its descendants opened, if it was [traced](crate::Command::trace).
     /// That takes Linux 5.9, and is not possible for a program that gains rights, as `sudo` does.
+    /// Of a job on a [`Remote`](crate::Remote), they are the files here that it was given.
     pub files: Option<Files>,
+    /// Set if it ran on a [`Remote`](crate::Remote), where only its wall time is known. A time below
+    /// this is too short for the clock there.
+    pub far_clock_limit: Option<Duration>,
 }
 
 impl Outcome {

@@ -2,27 +2,27 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Seek, Write};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::event::PollFlags;
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, waitid};
 
+use crate::cancel::SIGNAL_LAG;
 use crate::capture::{CHUNK, Capture};
 use crate::cores::Pinned;
 use crate::group::Group;
+use crate::poll::ready_for;
 use crate::scheduling::{Lag, Scheduling};
 use crate::trace::Trace;
-use crate::{Cancel, Command, Error, Input, Outcome, Output, Status};
+use crate::{Cancel, Command, Error, Input, Outcome, Output, Remote, Status};
 
 /// How long a program has between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(2);
 const GRACE_STEP: Duration = Duration::from_millis(5);
-/// A scheduler that stops a whole job may signal the program this much before it signals us.
-const SIGNAL_LAG: Duration = Duration::from_millis(250);
 /// The bytes in a unit of `ru_maxrss`.
 const MEMORY_UNIT: u64 = if cfg!(target_os = "macos") { 1 } else { 1024 };
 
@@ -30,6 +30,7 @@ const MEMORY_UNIT: u64 = if cfg!(target_os = "macos") { 1 } else { 1024 };
 #[derive(Debug, Default)]
 pub struct Runner {
     cancel: Option<Cancel>,
+    remote: Option<Remote>,
     group: Option<Group>,
     buffer: Vec<u8>,
     held_much_output: bool,
@@ -51,8 +52,16 @@ impl Runner {
         }
     }
 
+    /// The same runner, but for another machine if one is given. Output there is always captured.
+    pub fn via(self, remote: Option<Remote>) -> Self {
+        Self { remote, ..self }
+    }
+
     /// Runs `command` to its end.
     pub fn run(&mut self, command: &Command) -> Result<Outcome, Error> {
+        if let Some(remote) = &self.remote {
+            return remote.run(command, self.cancel.as_ref());
+        }
         let outcome = self.run_once(command)?;
         // A signal can interrupt a traced call where it could not interrupt a plain one.
         let was_hindered = |files| {
@@ -153,6 +162,7 @@ impl Runner {
             preemptions: usage.ru_nivcsw as u64,
             scheduling,
             files: trace.map(Trace::finish),
+            far_clock_limit: None,
         })
     }
 
@@ -301,13 +311,14 @@ impl Running<'_> {
             let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
             self.lag.before_waiting();
             let [stdout, stderr] = self.streams.each_ref().map(Capture::fd);
-            let [exited, cancelled, readable @ ..] = ready(
+            let [exited, cancelled, readable @ ..] = ready_for(
                 [
                     Some(self.exit.as_fd()),
                     cancel.map(Cancel::fd),
                     stdout,
                     stderr,
-                ],
+                ]
+                .map(|fd| Some((fd?, PollFlags::IN))),
                 left,
             )?;
             if exited {
@@ -342,27 +353,4 @@ impl Running<'_> {
         targets.signal(Signal::KILL);
         Ok(())
     }
-}
-
-/// Which of the descriptors are ready within `timeout`.
-fn ready<const N: usize>(
-    fds: [Option<BorrowedFd>; N],
-    timeout: Option<Duration>,
-) -> io::Result<[bool; N]> {
-    let mut polled: Vec<_> = fds
-        .iter()
-        .flatten()
-        .map(|fd| PollFd::new(fd, PollFlags::IN))
-        .collect();
-    match poll(
-        &mut polled,
-        timeout
-            .and_then(|time| Timespec::try_from(time).ok())
-            .as_ref(),
-    ) {
-        Ok(_) | Err(Errno::INTR) => {}
-        Err(error) => return Err(error.into()),
-    }
-    let mut events = polled.iter().map(|fd| !fd.revents().is_empty());
-    Ok(fds.map(|fd| fd.is_some() && events.next() == Some(true)))
 }

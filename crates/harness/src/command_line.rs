@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use benchforge_exec::Command;
+use benchforge_exec::{Command, is_far_path};
 use benchforge_results::{Variant, redact};
 use benchforge_sweep::variant_in;
 
@@ -33,6 +33,8 @@ pub struct Side {
     pub text: String,
     /// Its working folder, if not ours.
     pub folder: Option<PathBuf>,
+    /// Whether it runs on another machine, which may have programs that we lack.
+    pub is_far: bool,
 }
 
 impl Side {
@@ -56,6 +58,20 @@ impl Side {
     fn is_path(&self) -> bool {
         let folder = self.folder.as_deref().unwrap_or(Path::new(""));
         self.text.contains('/') && folder.join(&self.text).is_file()
+    }
+
+    /// The variant that these words start. A far machine's own program is not looked for here.
+    fn variant(&self, command: Vec<String>) -> Result<Variant, Error> {
+        let program = Path::new(&command[0]);
+        let is_elsewhere = program.is_absolute() && (is_far_path(program) || !program.exists());
+        if self.is_far && (is_elsewhere || !command[0].contains('/')) {
+            return Ok(Variant {
+                command,
+                folder: self.folder.clone(),
+                ..Variant::default()
+            });
+        }
+        Ok(variant_in(self.folder.clone(), "", command)?)
     }
 
     fn malformed(&self) -> Error {
@@ -86,7 +102,7 @@ fn without_shell(sides: &[Side], comes_later: ComesLater) -> Result<Vec<Variant>
                 ..Variant::default()
             });
         }
-        let mut variant = variant_in(side.folder.clone(), "", words[program..].to_vec())?;
+        let mut variant = side.variant(words[program..].to_vec())?;
         if program > 0 {
             variant.command = [vec!["env".into()], words].concat();
         }
@@ -116,7 +132,7 @@ pub(crate) fn variants(sides: &[Side], comes_later: ComesLater) -> Result<Vec<Va
             text => text.clone(),
         };
         let command = vec![shell.into(), "-c".into(), script];
-        Ok(variant_in(side.folder.clone(), "", command)?)
+        side.variant(command)
     })
 }
 
@@ -253,7 +269,7 @@ mod tests {
         let side = Side {
             text: "./app (old)".into(),
             folder: Some(folder.path().into()),
-            name: None,
+            ..Side::default()
         };
         let found = &direct_sides(&[side]).unwrap()[0].programs[0].path;
         assert_eq!(Path::new(found), program);

@@ -20,6 +20,9 @@ pub struct Header {
     pub started: String,
     /// Where it began.
     pub machine: Machine,
+    /// What identifies that machine, if it was reached through a shell. The run must stay on it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub far_machine: Option<String>,
     /// The command line that began it.
     pub invocation: Vec<String>,
     /// The kind of program that was measured.
@@ -51,6 +54,7 @@ impl Header {
             benchforge: env!("CARGO_PKG_VERSION").into(),
             started: now(),
             machine: Machine::default(),
+            far_machine: None,
             invocation: Vec::new(),
             harness: harness.into(),
             variants,
@@ -87,6 +91,7 @@ impl Header {
             let (old, _) = variants.find(|(old, new)| old.revision != new.revision)?;
             Some(format!("the revision of `{}` changed", old.name))
         };
+        let machine = |header: &Self| header.far_machine.clone().unwrap_or("the local one".into());
         let changed_program = || {
             let mut variants = self.variants.iter().zip(&other.variants);
             variants.find_map(|(old, new)| {
@@ -96,6 +101,7 @@ impl Header {
             })
         };
         differs("the harness", self.harness.clone(), other.harness.clone())
+            .or_else(|| differs("the machine", machine(self), machine(other)))
             .or_else(|| differs("the commands", commands(self), commands(other)))
             .or_else(changed_revision)
             .or_else(changed_program)

@@ -100,11 +100,23 @@ pub(crate) fn header<'a>(
         harness.define(&mut include);
         (options.cores.iter()).for_each(|&core| include(&(core as u64).to_le_bytes()));
     }
+    let far = options
+        .remote
+        .as_ref()
+        .map(|it| it.machine(options.cancel.as_ref()));
+    let far = far.transpose()?;
     let header = Header {
-        machine: if is_kept {
-            machine()
-        } else {
-            Machine::default()
+        far_machine: far.as_ref().map(|far| far.identity.clone()),
+        machine: match far {
+            Some(far) => Machine {
+                host: Some(far.host),
+                system: Some(far.system),
+                cpu: far.cpu,
+                cpus: far.cpus,
+                gpu: None,
+            },
+            None if is_kept => machine(),
+            None => Machine::default(),
         },
         invocation,
         cases: harness.case_count(),

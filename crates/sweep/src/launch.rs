@@ -20,6 +20,8 @@ use crate::{Error, Event, Gpu, Harness, Job, Options, Reading, Step};
 const ROOM: usize = 16 << 10;
 /// How a shell ends when it cannot find a program.
 const NOT_FOUND: Status = Status::Exited(127);
+const RIVAL_SETUPS: &str = "on another machine it cannot be seen whether one setup overwrites \
+    another's files; give all commands the same setup, and use one GPU";
 
 /// The process of a job, with all that the engine adds to the harness's part.
 pub(crate) fn command(
@@ -30,6 +32,7 @@ pub(crate) fn command(
 ) -> Result<Command, Error> {
     let mut command = harness.command(job).map_err(Error::Job)?;
     command.cores.clone_from(&options.cores);
+    command.scratch = job.scratch.get().map(|folder| folder.path().into());
     Ok(placed(command, harness, job, options, gpu))
 }
 
@@ -145,6 +148,13 @@ impl<'a> Launcher<'a> {
             let Some(command) = self.steps.due(step, shared.harness, job, place) else {
                 continue;
             };
+            if step == Step::Setup
+                && shared.options.remote.is_some()
+                && (self.steps.has_set_up_in(command.folder.as_deref())
+                    || shared.options.gpus.len() > 1)
+            {
+                return Err(Error::Refused(RIVAL_SETUPS.into()));
+            }
             let is_first = is_first || step == Step::Setup;
             if let Some(failed) = self.run_step(step, &command, job.variant, is_first)? {
                 return Ok(Some(failed.of(job.cases)));

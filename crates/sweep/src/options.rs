@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use benchforge_exec::Cancel;
+use benchforge_exec::{Cancel, Remote};
 use benchforge_results::{Exceptions, Rounds, Shard};
 
 use crate::Gpu;
@@ -35,6 +35,8 @@ pub struct Options {
     pub gpus: Vec<Gpu>,
     /// The cores to which jobs are pinned, if any. Their untimed steps are not.
     pub cores: Vec<usize>,
+    /// The machine on which jobs and steps run, if not this one.
+    pub remote: Option<Remote>,
     /// The part of the sweep to run, if not all.
     pub shard: Option<Shard>,
     /// Ends the sweep early. What was measured until then is kept.
@@ -61,6 +63,7 @@ impl Default for Options {
             keep_going: true,
             gpus: Vec::new(),
             cores: Vec::new(),
+            remote: None,
             shard: None,
             cancel: None,
             invocation: Vec::new(),

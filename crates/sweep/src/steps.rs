@@ -1,5 +1,7 @@
 //! Which untimed steps are due around the jobs of a batch.
 
+use std::path::Path;
+
 use benchforge_exec::Command;
 
 use crate::harness::{Harness, Job, Step};
@@ -37,6 +39,11 @@ impl Steps {
         }
         let command = place(harness.step(step, job)?);
         (step != Step::Setup || !self.set_up.contains(&command)).then_some(command)
+    }
+
+    /// Whether a setup has run in this folder.
+    pub(crate) fn has_set_up_in(&self, folder: Option<&Path>) -> bool {
+        self.set_up.iter().any(|it| it.folder.as_deref() == folder)
     }
 
     /// Notes a step that has succeeded.

@@ -39,7 +39,8 @@ impl<'a> Worker<'a> {
             .options
             .cancel
             .clone()
-            .map_or_else(Runner::new, Runner::with_cancel);
+            .map_or_else(Runner::new, Runner::with_cancel)
+            .via(shared.options.remote.clone());
         Self {
             shared,
             seat,

@@ -7,6 +7,7 @@ mod engine;
 mod frameworks;
 mod install;
 mod mbr;
+mod remote;
 mod revisions;
 mod rocsparse;
 mod suite;
@@ -29,6 +30,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("engine", engine::check),
     ("frameworks", frameworks::check),
     ("mbr", mbr::check),
+    ("remote", remote::check),
     ("revisions", revisions::check),
     ("rocsparse", rocsparse::check),
     ("ukernel", ukernel::check),

@@ -98,6 +98,7 @@ pub fn sweep(
         results.cases.insert(case.to_string(), taken);
     }
     results.header = Some(Header {
+        far_machine: None,
         format_version: FORMAT_VERSION,
         benchforge: String::new(),
         started: String::new(),

@@ -153,6 +153,15 @@ impl Commands {
             ));
         }
         let wall = (process.wall_time - process.time_lost()).as_secs_f64();
+        if let Some(limit) = process
+            .far_clock_limit
+            .filter(|&it| gate && process.wall_time < it)
+        {
+            return Err(format!(
+                "it is too quick for the far machine's clock, which needs {limit:.1?}; let it run \
+                 longer, or print its own time"
+            ));
+        }
         let cpu = process.cpu_time.as_secs_f64();
         // The warm-up decides once, so that all rounds agree.
         let warm_up = job.warm_ups[0];
@@ -172,9 +181,11 @@ impl Commands {
             self.cpu_time.value(gate && is_busy, cpu),
             self.peak_memory.value(gate && is_own, peak),
         ];
+        // A far shell can tell only the wall time.
+        let known = process.far_clock_limit.map_or(resources.len(), |_| 1);
         Ok(Reading {
             found,
-            ..Outcome::Measured(resources.into_iter().chain(printed).collect()).into()
+            ..Outcome::Measured(resources.into_iter().take(known).chain(printed).collect()).into()
         })
     }
 }

@@ -170,6 +170,7 @@ impl<F: Framework> Suite<F> {
         let mut command = F::listing(variant, scratch.path())?;
         command.timeout = settings.timeout;
         command.folder.clone_from(&variant.folder);
+        command.scratch = Some(scratch.path().into());
         let process = runner.run(&command)?;
         let keys = match process.status.is_success() {
             true => F::keys(scratch.path(), &process),

@@ -55,20 +55,10 @@ pub(super) fn source_of(path: &Path) -> PathBuf {
     source().unwrap_or_else(|| path.to_owned())
 }
 
-/// Whatever may be a path in a command: its words, and their parts in scripts, flags and lists.
+/// Whatever may be a path in a command, as the job's shell will see it.
 pub(super) fn mentions<'a>(words: impl IntoIterator<Item = &'a OsStr>) -> Vec<String> {
-    let is_gap = |letter: char| letter.is_whitespace() || "'\"`;&|<>()=,:@".contains(letter);
-    let mut found = Vec::new();
-    for word in words.into_iter().map(OsStr::to_string_lossy) {
-        let in_script = shlex::split(&word).unwrap_or_default();
-        for whole in in_script.iter().map(String::as_str).chain([&*word]) {
-            let value = whole.split_once('=').map(|(_, value)| value);
-            found.extend(whole.split(is_gap).chain(value).chain([whole]).map(expand));
-        }
-    }
-    let mut seen = std::collections::HashSet::new();
-    found.retain(|it| !it.is_empty() && seen.insert(it.clone()));
-    found
+    let words = benchforge_exec::mentions(words);
+    words.iter().map(|word| expand(word)).collect()
 }
 
 /// A path that begins with a variable, as the job's shell will see it.
