@@ -38,7 +38,13 @@ pub fn measure(bench: &Bench) -> Result<()> {
     bench.processes(
         "`run --harness criterion`",
         "20 cases, one of them slower",
-        Process::new(&ours).exits(3),
+        Process::new(&ours).exits(3).prepare(|| {
+            let out = bench.scratch.path().join("out");
+            if out.exists() {
+                std::fs::remove_dir_all(out)?;
+            }
+            Ok(())
+        }),
         Some((
             "Criterion's `--baseline`",
             Process::new(own("--baseline=main").env("CHANGED", "1")),

@@ -170,7 +170,6 @@ fn pytest(suite: &Suite) -> Result<String> {
 
 /// On both releases, each rate is its work over the time that is reported.
 fn counters(suite: &Suite) -> Result<String> {
-    let folder = tempfile::tempdir()?;
     let latest = installed("google_benchmark")?.display().to_string();
     let flags = [
         format!("-I{latest}/include"),
@@ -178,6 +177,7 @@ fn counters(suite: &Suite) -> Result<String> {
         format!("-Wl,-rpath,{latest}/lib"),
     ];
     for (name, flags) in [("old", &[][..]), ("new", &flags)] {
+        let folder = tempfile::tempdir()?;
         let mut compile = tool("c++")?;
         compile
             .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("data/counters.cc"))

@@ -8,9 +8,10 @@ use super::load::{LONG_SAMPLE, Sample};
 
 /// The seconds that a case is measured for, on each rung.
 const RUNGS: [f64; 4] = [0.005, 0.04, 0.32, 2.56];
-/// How far each rung may differ from a longer one. Two processes on one rung differ by a few
-/// percent, and a step up costs eight times the time, so the later steps need clearer reasons.
-const TOLERANCES: [f64; RUNGS.len() - 1] = [0.06, 0.15, 0.3];
+/// How far the first rungs may differ from the next. Two processes on one rung differ by a few
+/// percent, and a step up costs eight times the time, so the second step needs a clearer reason.
+/// Only a lazy start leads higher than that.
+const TOLERANCES: [f64; 2] = [0.06, 0.15];
 /// One process may be slow by chance, so a rung gets this many tries.
 const TRIES: usize = 2;
 /// The clock's own time shows in a sample of fewer seconds.
@@ -193,11 +194,9 @@ fn step(trials: &[Trial], plans_from_first_call: bool) -> (usize, bool) {
             return (rung, false);
         }
     }
-    let last = RUNGS.len() - 1;
-    match on(last).next() {
-        Some(trial) if trial.is_starved() => (0, true),
-        trial => (last, trial.is_some()),
-    }
+    let mut higher = TOLERANCES.len()..RUNGS.len();
+    let rung = higher.find(|&rung| on(rung).next().is_none_or(|it| !it.is_starved()));
+    rung.map_or((0, true), |rung| (rung, on(rung).next().is_some()))
 }
 
 #[cfg(test)]
@@ -246,6 +245,7 @@ mod tests {
                 filling(seconds, 5e-8)
             }
         };
-        assert_eq!(settle(lazy).0, 2);
+        assert_eq!(settle(lazy), (2, 3));
+        assert_eq!(settle(|_| (1.0, 9e-8)), (0, 4));
     }
 }
