@@ -24,8 +24,18 @@ for number, (name, time) in enumerate(cases):
     times = [1000 * float(time.replace("panic", "1"))] * 10
     sample = {"sampling_mode": "Flat", "iters": [1000.0] * 10, "times": times}
     (folder / "sample.json").write_text(json.dumps(sample))
-    ids = {"group_id": group, "function_id": function, "value_str": value, "title": name}
-    (folder / "benchmark.json").write_text(json.dumps({**ids, "throughput": {"Bytes": 1000}}))
+    ids = {
+        "group_id": group,
+        "function_id": function,
+        "value_str": value,
+        "title": name,
+    }
+    (folder / "benchmark.json").write_text(
+        json.dumps({**ids, "throughput": {"Bytes": 1000}})
+    )
     if time.endswith("panic"):
-        print("thread 'main' panicked at k.rs:7:9:\nthe sum is wrong\nnote: ...", file=sys.stderr)
+        print(
+            "thread 'main' panicked at k.rs:7:9:\nthe sum is wrong\nnote: ...",
+            file=sys.stderr,
+        )
         sys.exit(101)

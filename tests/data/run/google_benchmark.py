@@ -35,6 +35,11 @@ for name, time in cases:
         real = 50 if name.endswith("/real_time") else cpu
         runs.append({"name": name, "real_time": real, "cpu_time": cpu})
         if "bytes" in name:
-            runs[-1] |= {"bytes_per_second": 1e12 / cpu, "spills": 3, "threads": 1, "label": "7"}
+            runs[-1] |= {
+                "bytes_per_second": 1e12 / cpu,
+                "spills": 3,
+                "threads": 1,
+                "label": "7",
+            }
 with open(flags["out"], "w") as out:
     json.dump({"benchmarks": runs}, out)

@@ -1,5 +1,6 @@
 //! A verdict on a Criterion program, beside Criterion's own comparison with a baseline.
 
+use std::fs;
 use std::process::Command;
 
 use anyhow::Result;
@@ -35,16 +36,12 @@ pub fn measure(bench: &Bench) -> Result<()> {
     ]);
     ours.args([&side, &format!("CHANGED=1 {side}")])
         .current_dir(&bench.scratch);
+    let out = bench.scratch.path().join("out");
+    let empty = || Ok(fs::create_dir_all(&out).and_then(|()| fs::remove_dir_all(&out))?);
     bench.processes(
         "`run --harness criterion`",
         "20 cases, one of them slower",
-        Process::new(&ours).exits(3).prepare(|| {
-            let out = bench.scratch.path().join("out");
-            if out.exists() {
-                std::fs::remove_dir_all(out)?;
-            }
-            Ok(())
-        }),
+        Process::new(&ours).exits(3).prepare(empty),
         Some((
             "Criterion's `--baseline`",
             Process::new(own("--baseline=main").env("CHANGED", "1")),

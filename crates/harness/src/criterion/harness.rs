@@ -107,8 +107,10 @@ impl Framework for Criterion {
         let is_error = |line: &&str| line.starts_with("error: ") || line.contains("ERROR: ");
         let stdout = process.stdout.text();
         match stderr.lines().chain(stdout.lines()).find(is_error) {
-            Some(line) if line.contains("argument '^'") => {
-                "the command has a filter of its own; give that as the run's filter instead".into()
+            Some(line) if line.contains("unexpected argument") => {
+                format!(
+                    "{line}; the command must have no filter of its own, only Criterion's flags"
+                )
             }
             Some(line) if line.contains("Unrecognized option") => {
                 format!("{line}; if cargo ran another target, name Criterion's with `--bench NAME`")

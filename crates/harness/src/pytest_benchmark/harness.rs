@@ -180,6 +180,7 @@ impl Framework for Pytest {
         };
         match stderr
             .lines()
+            .filter(|it| !it.starts_with("ERROR: usage"))
             .find(is_cause)
             .or_else(|| stdout.lines().rfind(is_cause))
         {

@@ -14,6 +14,7 @@ use crate::tool::Tool;
 pub(crate) const TOOL: Tool = Tool {
     name: harness::Pytest::NAME,
     json: &[saved::FORMAT],
+    describe: |ids, _| ids.iter().map(|id| saved::describe(id)).collect(),
     in_turns: "benchforge run --harness pytest-benchmark BASE_COMMAND NEW_COMMAND",
     ..Tool::PLAIN
 };

@@ -38,10 +38,13 @@ def usage() -> dict[str, int] | None:
         waiting = int(Path("/proc/thread-self/schedstat").read_text().split()[1])
     except OSError:
         return None
-    own, children = map(resource.getrusage, [resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN])
+    own, children = map(
+        resource.getrusage, [resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN]
+    )
     return {
         "wall": time.perf_counter_ns(),
-        "cpu": time.process_time_ns() + int(1e9 * (children.ru_utime + children.ru_stime)),
+        "cpu": time.process_time_ns()
+        + int(1e9 * (children.ru_utime + children.ru_stime)),
         "running": time.thread_time_ns(),
         "waiting": waiting,
         "preemptions": own.ru_nivcsw + children.ru_nivcsw,
@@ -68,7 +71,9 @@ def pytest_cmdline_main(config: Any) -> Generator[None, Any, None]:
 
 def pytest_collection_modifyitems(items: list[Any]) -> Generator[None, Any, None]:
     yield
-    items[:] = [item for item in items if "benchmark" in getattr(item, "fixturenames", ())]
+    items[:] = [
+        item for item in items if "benchmark" in getattr(item, "fixturenames", ())
+    ]
     (FOLDER / "listed.json").write_text(json.dumps([item.nodeid for item in items]))
     if (FOLDER / "wanted.json").exists():
         wanted = set(json.loads((FOLDER / "wanted.json").read_bytes()))
@@ -83,7 +88,9 @@ def pytest_runtest_call(item: Any) -> Generator[None, Any, None]:
     if stats:
         benchmark = stats.as_dict()
         for key in ["params", "extra_info"]:
-            benchmark[key] = {str(name): plain(it) for name, it in (benchmark[key] or {}).items()}
+            benchmark[key] = {
+                str(name): plain(it) for name, it in (benchmark[key] or {}).items()
+            }
         benchmark["group"] = benchmark["group"] and str(benchmark["group"])
         used = before and after and {key: after[key] - before[key] for key in after}
         endings[item.nodeid] = {"measured": {"benchmark": benchmark, "usage": used}}
@@ -93,12 +100,14 @@ def pytest_runtest_logreport(report: Any) -> None:
     if report.passed or "failed" in endings.get(report.nodeid, {}):
         return
     if hasattr(report, "wasxfail"):
-        kind, message = "skipped", f"expected to fail {report.wasxfail}"
+        kind, message = "skipped", f"expected to fail: {report.wasxfail or 'xfail'}"
     elif report.skipped:
         kind, message = "skipped", report.longrepr[2].split("Skipped: ", 1)[-1]
     else:
         crash = getattr(report.longrepr, "reprcrash", report.longrepr)
-        message = getattr(crash, "message", None) or getattr(crash, "errorstring", str(crash))
+        message = getattr(crash, "message", None) or getattr(
+            crash, "errorstring", str(crash)
+        )
         kind = "failed"
     endings[report.nodeid] = {kind: message.strip().split("\n")[0][:300]}
 
@@ -106,14 +115,21 @@ def pytest_runtest_logreport(report: Any) -> None:
 def pytest_runtest_protocol(item: Any, nextitem: Any) -> Generator[None, Any, None]:
     is_repeat = endings.pop(item.nodeid, None) is not None
     yield
-    ending = endings.get(item.nodeid, {"failed": "it never calls the `benchmark` fixture"})
-    is_one_round = "measured" in ending and ending["measured"]["benchmark"]["stats"]["rounds"] == 1
+    ending = endings.get(
+        item.nodeid, {"failed": "it never calls the `benchmark` fixture"}
+    )
+    is_one_round = (
+        "measured" in ending and ending["measured"]["benchmark"]["stats"]["rounds"] == 1
+    )
     if is_one_round and not is_repeat:
         # That may have been a lazy first call. Another round could find its input used up.
         item.ihook.pytest_runtest_protocol(item=item, nextitem=nextitem)
         return
     with (FOLDER / "replies.jsonl").open("a") as replies:
-        print(json.dumps({"test": item.nodeid, "ending": ending}, default=str), file=replies)
+        print(
+            json.dumps({"test": item.nodeid, "ending": ending}, default=str),
+            file=replies,
+        )
 
 
 # As decorators, these would hide the functions' types wherever pytest is not installed.

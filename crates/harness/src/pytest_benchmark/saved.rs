@@ -21,8 +21,6 @@ pub(super) struct Benchmark {
     /// The test's node ID, such as `test_sum.py::test_numpy[64]`.
     fullname: String,
     group: Option<String>,
-    /// What stands between the brackets of its name.
-    param: Option<String>,
     params: Option<Map<String, Value>>,
     #[serde(default)]
     extra_info: Map<String, Value>,
@@ -87,14 +85,9 @@ impl Benchmark {
         }
     }
 
-    /// The tests of a group are rivals, or else those of a class or a file.
+    /// The tests of a group are rivals.
     fn description(&self) -> Description {
-        let label = self.param.as_deref().unwrap_or_default();
-        let test = self
-            .fullname
-            .strip_suffix(&format!("[{label}]"))
-            .unwrap_or(&self.fullname);
-        let (place, function) = test.rsplit_once("::").unwrap_or(("", test));
+        let mut description = describe(&self.fullname);
         let text = |value: &Value| {
             value
                 .as_str()
@@ -105,12 +98,29 @@ impl Benchmark {
             .iter()
             .flatten()
             .map(|(name, value)| (name, text(value)));
-        Description {
-            family: self.group.as_deref().unwrap_or(place).into(),
-            kernel: function.into(),
-            shape: Shape::labelled(label, parameters).into(),
-            ..Description::default()
+        description.shape = Shape::labelled(&description.shape.label, parameters).into();
+        if let Some(group) = &self.group {
+            description.family = group.as_str().into();
         }
+        description
+    }
+}
+
+/// What a test's ID says. The tests of one class or file are rivals.
+pub(super) fn describe(id: &str) -> Description {
+    let file = id.find("::").unwrap_or(0);
+    let (test, label) = id.split_at(id[file..].find('[').map_or(id.len(), |at| file + at));
+    let label = label.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
+    let (place, function) = test.rsplit_once("::").unwrap_or(("", test));
+    Description {
+        family: place.into(),
+        kernel: function.into(),
+        shape: Shape {
+            label: label.unwrap_or_default().into(),
+            parameters: Vec::new(),
+        }
+        .into(),
+        ..Description::default()
     }
 }
 
