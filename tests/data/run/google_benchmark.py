@@ -22,9 +22,7 @@ if "list_tests" in flags:
 print("Load Average: 0.50, 0.40, 0.30", file=sys.stderr, flush=True)
 runs = []
 for name, time in cases:
-    if time == "crash":
-        os.abort()
-    elif time == "flaky" and len(cases) > 1:
+    if time == "crash" or time == "flaky" and len(cases) > 1:
         os.abort()
     elif time == "error":
         runs.append({"name": name, "error_message": "a wrong result"})

@@ -17,7 +17,7 @@ import pytest  # type: ignore[import-not-found]
 
 FOLDER = Path(__file__).parent
 # What a project's settings may ask for that would stop the timing, save it, or judge it.
-OVERRULED = {
+OVERRULED: dict[str, object] = {
     "benchmark_skip": False,
     "benchmark_save": None,
     "benchmark_autosave": None,
