@@ -130,7 +130,12 @@ fn pytest(suite: &Suite) -> Result<String> {
     let live = compare(
         suite,
         folder.path(),
-        &["--harness", "pytest-benchmark", "--rounds=7", "--min-time=0.01"],
+        &[
+            "--harness",
+            "pytest-benchmark",
+            "--rounds=7",
+            "--min-time=0.01",
+        ],
         &shlex::try_quote(&program.to_string_lossy())?,
         &[("test_k.py::test_checked", "failed"), (case, "regressed")],
     )?;

@@ -39,6 +39,8 @@ pub(crate) struct Load {
     of_excess: f64,
     /// Their share of the whole process, where that is known.
     of_all: f64,
+    /// How often they took its core.
+    preemptions: u64,
     /// Whether they took a notable time.
     pub is_busy: bool,
 }
@@ -71,6 +73,7 @@ impl Load {
             } else {
                 share(process.wall_time.as_secs_f64())
             },
+            preemptions: process.preemptions,
             is_busy,
         }
     }
@@ -78,9 +81,12 @@ impl Load {
     /// The seconds of one iteration. There must be a sample.
     pub(crate) fn time(&self, samples: &[Sample]) -> f64 {
         let all = Sample::sum(samples);
-        let lost = match samples.iter().all(|it| it.seconds >= LONG_SAMPLE) {
-            true if self.of_all > 0.0 => self.of_all * all.seconds,
-            _ => self.of_excess * excess(samples),
+        // Where no sample escaped, none shows the pace of an idle machine.
+        let have_all_waited = self.preemptions >= samples.len() as u64
+            && samples.iter().all(|it| it.seconds >= LONG_SAMPLE);
+        let lost = match have_all_waited && self.of_all > 0.0 {
+            true => self.of_all * all.seconds,
+            false => self.of_excess * excess(samples),
         };
         (all.seconds - lost) / all.iterations
     }
@@ -119,6 +125,7 @@ mod tests {
         let process = exec::Outcome {
             wall_time: ms(wall),
             cpu_time: ms(wall - waited),
+            preemptions: (waited / 4.0) as u64,
             scheduling: Some(exec::Scheduling {
                 running: ms(wall - waited),
                 waiting: ms(waited),
@@ -143,5 +150,10 @@ mod tests {
     #[test]
     fn long_samples_that_all_waited_lose_their_share() {
         assert_eq!(judged([30.0, 26.0, 34.0, 30.0], 80.0), 10.0);
+    }
+
+    #[test]
+    fn a_wait_outside_the_samples_takes_nothing_from_them() {
+        assert_eq!(judged([3.0; 4], 4.0), 3.0);
     }
 }
