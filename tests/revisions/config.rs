@@ -89,6 +89,7 @@ fn a_fault_is_named_with_its_line() {
         ("harness = 'nope'", "1: invalid value 'nope'"),
         ("keep-going = 'yes'", "1: `keep-going` takes true or false"),
         ("build = ['a', 'b']", "1: `build` takes one value"),
+        ("command = ''", "1: `command` is empty"),
         ("command = true", "1: `command` takes a string"),
         ("command = 'a'\ncommand = 'b'", "2: duplicate key"),
         ("\n\nbuild = 'open", "3: "),

@@ -212,6 +212,9 @@ impl File<'_> {
 
     fn text(&self, setting: &Setting) -> Result<String> {
         match &setting.value {
+            Value::Word(text) if text.trim().is_empty() => {
+                Err(self.fault(setting.line, format!("`{}` is empty", setting.key)))
+            }
             Value::Word(text) => Ok(text.clone()),
             _ => Err(self.fault(setting.line, format!("`{}` takes a string", setting.key))),
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use fastrand::Rng;
@@ -80,6 +80,8 @@ fn check(bench: &Bench) -> Result<()> {
         .current_dir(&repository);
     let mut edits = 0;
     let edit = || {
+        // A checkout changes at most once a second, which nobody who edits by hand notices.
+        std::thread::sleep(Duration::from_secs(1));
         edits += 1;
         Ok(fs::write(repository.join("src/0/0.c"), edits.to_string())?)
     };
