@@ -14,7 +14,7 @@ pub enum Exit {
     Usage,
     /// Done, and the answer is no: a regression, a stale file, a lint finding.
     No,
-    /// Something moved, but this data cannot confirm it.
+    /// The data cannot tell.
     Unconfirmed,
     /// Stopped by this signal.
     Signal(u8),

@@ -57,6 +57,16 @@ pub fn measure(bench: &Bench) -> Result<()> {
         )?;
     }
 
+    for cases in [10_000, 100_000] {
+        let command = format!("env CASES={cases} {program} --benchmark_min_time=0.000001");
+        bench.processes(
+            "`benchforge run --harness google-benchmark`",
+            &format!("{cases} cases of 1 µs, a warm-up and 1 round"),
+            run(&["--harness", "google-benchmark", "--rounds", "1", &command]),
+            None,
+        )?;
+    }
+
     let mut runner = Runner::new();
     bench.call("`exec::Runner::run`", "`true`", || {
         Ok(runner.run(&Command::new(["true"]))?)

@@ -143,15 +143,21 @@ fn repeat(
     Ok(())
 }
 
-/// Our medians beside those of the program's own runs of half a second.
+/// Our medians beside those of three of the program's own runs of half a second.
 fn agreement(bench: &Bench) -> Result<()> {
     let ours = stdout(run(bench).args([GOOGLE, "--filter=range", "./kernels"]), 0)?;
     let ours: Vec<Value> = serde_json::from_str(&ours)?;
-    let flags = ["--benchmark_filter=range", "--benchmark_format=json"];
+    let flags = [
+        "--benchmark_filter=range",
+        "--benchmark_format=json",
+        "--benchmark_repetitions=3",
+        "--benchmark_enable_random_interleaving",
+    ];
     let own: Value = serde_json::from_str(&stdout(kernels(bench).args(flags), 0)?)?;
     println!("\n| Kernel | Its own long run | Our median differs by |\n|---|--:|--:|");
-    for run in own["benchmarks"].as_array().context("no benchmarks")? {
-        let is_it = |row: &&Value| row["case"] == run["name"] && row["metric"] == "real_time";
+    let runs = own["benchmarks"].as_array().context("no benchmarks")?;
+    for run in runs.iter().filter(|run| run["aggregate_name"] == "median") {
+        let is_it = |row: &&Value| row["case"] == run["run_name"] && row["metric"] == "real_time";
         let median = ours
             .iter()
             .find(is_it)
@@ -160,7 +166,7 @@ fn agreement(bench: &Bench) -> Result<()> {
             .zip(run["real_time"].as_f64())
             .context("a case is missing")?;
         let (name, change) = (
-            run["name"].as_str().unwrap_or_default(),
+            run["run_name"].as_str().unwrap_or_default(),
             median * 1e9 / long - 1.0,
         );
         println!("| `{name}` | {long:.0} ns | {:+.1}% |", 100.0 * change);

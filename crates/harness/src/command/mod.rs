@@ -3,6 +3,7 @@
 mod cases;
 mod error;
 mod figures;
+mod last_command;
 mod lines;
 mod pattern;
 mod pipeline;
@@ -28,6 +29,7 @@ pub use pattern::{Pattern, PatternError};
 pub use plan::Plan;
 
 use crate::blas;
+use crate::command_line::SHELL;
 use crate::command_line::Side;
 use crate::tool::Tool;
 use plan::Planned;
@@ -227,7 +229,12 @@ impl Harness for Commands {
     }
 
     fn command(&self, job: &Job) -> io::Result<Command> {
-        let words = self.planned.command(job.cases[0], job.variant);
+        let mut words = self.planned.command(job.cases[0], job.variant);
+        if let [shell, flag, script, ..] = &mut words[..]
+            && (shell == SHELL && flag == "-c")
+        {
+            last_command::exec(script);
+        }
         let mut command = pipeline::watched(self.variants(), words);
         command.fork = self.forks(job);
         Ok(command)

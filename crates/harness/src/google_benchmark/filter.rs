@@ -1,5 +1,7 @@
 //! A `--benchmark_filter` that matches exactly some names.
 
+use indexmap::IndexMap;
+
 /// A POSIX extended expression in which names share their prefixes: the program tries it on every
 /// name that it has, and a flat list of alternatives would take it longer than the measuring.
 /// Given `all` names, sorted and distinct, it stops wherever a prefix leaves only chosen ones.
@@ -20,14 +22,8 @@ fn write_tree(names: &[&str], mut all: Option<&[String]>, mut done: usize, filte
             if names.len() == 1 {
                 return filter.push('$');
             }
-            for (index, branch) in names
-                .chunk_by(|a, b| next(a, done) == next(b, done))
-                .enumerate()
-            {
-                filter.push(if index == 0 { '(' } else { '|' });
-                write_tree(branch, all, done, filter);
-            }
-            return filter.push(')');
+            let branches = names.chunk_by(|a, b| next(a, done) == next(b, done));
+            return write_choice(branches, all, done, filter);
         };
         // Escaping any other letter is undefined, and some libraries refuse it.
         filter.extend(r".[\()*+?{|^$".contains(letter).then_some('\\'));
@@ -38,6 +34,34 @@ fn write_tree(names: &[&str], mut all: Option<&[String]>, mut done: usize, filte
         });
         done += letter.len_utf8();
     }
+}
+
+/// Branches that differ only in a first letter or digit become one, as `[0-9]` would have them.
+/// `std::regex` takes time for the whole expression on every name, however soon that fails.
+fn write_choice<'a>(
+    branches: impl Iterator<Item = &'a [&'a str]>,
+    all: Option<&[String]>,
+    done: usize,
+    filter: &mut String,
+) {
+    let mut letters_by_rest: IndexMap<_, String> = IndexMap::new();
+    for branch in branches {
+        let mut text = String::new();
+        write_tree(branch, all, done, &mut text);
+        let is_plain = text.starts_with(|letter: char| letter.is_ascii_alphanumeric());
+        let rest = text.split_off(is_plain.into());
+        letters_by_rest
+            .entry((is_plain, rest))
+            .or_default()
+            .push_str(&text);
+    }
+    let choices = letters_by_rest
+        .iter()
+        .map(|((_, rest), letters)| match letters.len() {
+            0 | 1 => format!("{letters}{rest}"),
+            _ => format!("[{letters}]{rest}"),
+        });
+    filter.extend(["(", &Vec::from_iter(choices).join("|"), ")"]);
 }
 
 #[cfg(test)]
@@ -58,6 +82,13 @@ mod tests {
             exactly(vec!["f/10/x", "f/11/x", "f/21/x"], Some(&all)),
             "^f/(1|21)"
         );
+    }
+
+    #[test]
+    fn a_range_of_numbers_takes_few_letters() {
+        let names: Vec<_> = (1..=6250).map(|size| format!("f/{size}")).collect();
+        let filter = exactly(names.iter().map(String::as_str).collect(), None);
+        assert!(filter.len() < 400, "{filter}");
     }
 
     proptest! {

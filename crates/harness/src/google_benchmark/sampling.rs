@@ -146,7 +146,7 @@ fn step(trials: &[(Trial, f64)]) -> (usize, bool) {
     }
     // Where a case waits anyway, a long repetition does not show what other programs have added.
     let may_be_inflated = reference.threaded || (reference.held_up && trials[0].0.always_waits);
-    for length in shortest..longest {
+    for (length, &tries) in TRIES.iter().enumerate().take(longest).skip(shortest) {
         let times = trials
             .iter()
             .filter(|it| length_of(&it.0) == length)
@@ -155,7 +155,7 @@ fn step(trials: &[(Trial, f64)]) -> (usize, bool) {
         let is_slow_enough = times.clone().any(|time| time * (1.0 + TOLERANCE) >= long);
         if is_quick_enough && (is_slow_enough || may_be_inflated) {
             return (length, true);
-        } else if times.count() < TRIES[length] {
+        } else if times.count() < tries {
             return (length, false);
         }
     }
