@@ -169,3 +169,18 @@ fn a_row_of_a_table_is_traced_by_running_its_benchmark_alone() {
         .run("grep -rl other out/trials --include=*.jsonl")
         .prints_only("");
 }
+
+#[test]
+fn check_and_bisect_measure_each_revisions_own_files_on_a_far_machine() {
+    let scratch = Scratch::repository();
+    scratch.write_program("box", include_str!("../data/run/far_shell.sh"));
+    scratch.write("repo/bench.sh", "[ -n \"$FAR\" ] && cat product\n");
+    scratch.run("save far && git tag -f c0").exits(0);
+    let scratch = scratch.history(4, "[ $n != 3 ] || echo 120 > cost");
+    let via = "--via $LOGS/box";
+    let check = format!("benchforge check --base c0 {via}");
+    scratch.run(&check).exits(3);
+    let ran = scratch.run(&format!("{BISECT} {via}")).exits(0);
+    assert_eq!(ran.column("subject"), json!(["c3"]));
+    scratch.run("ls $LOGS/far/tmp").exits(0).prints_only("");
+}
