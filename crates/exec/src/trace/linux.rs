@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::sync::mpsc;
+use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -21,6 +21,9 @@ use super::{Access, Files};
 const RELEASE: Duration = Duration::from_millis(20);
 const NO_FILES: [&str; 3] = ["/dev", "/proc", "/sys"];
 const SET_ID_BITS: u32 = 0o6000;
+
+/// Two children that start at once would each hold the other's listener; see [`Listener::keep_from`].
+static STARTING: Mutex<()> = Mutex::new(());
 
 /// The tracing of one program.
 pub(crate) struct Trace {
@@ -40,12 +43,16 @@ impl Trace {
         })?;
         // A filter stays on the thread that installs it, and passes to what that thread starts.
         let start = move || {
-            let listener = Listener::install().ok()?;
-            sender.send(listener).ok()
+            let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
+            let is_traced = Listener::install().is_ok_and(|listener| {
+                listener.keep_from(process);
+                sender.send(listener).is_ok()
+            });
+            (is_traced, process.spawn())
         };
         let (is_traced, child) = thread::scope(|scope| {
-            let started = scope.spawn(|| (start().is_some(), process.spawn()));
-            started.join().expect("starting a program does not panic")
+            let started = scope.spawn(start).join();
+            started.expect("starting a program does not panic")
         });
         Ok((child?, is_traced.then_some(Self { running, server })))
     }

@@ -6,6 +6,8 @@ use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::os::unix::fs::FileExt;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 
 use libc::{c_long, sock_filter};
 
@@ -115,6 +117,20 @@ impl Listener {
         }
         // SAFETY: the call returned a new descriptor, which nothing else owns.
         Ok(Self(unsafe { OwnedFd::from_raw_fd(fd as i32) }))
+    }
+
+    /// Has the child close its copy before it starts the program, which is itself a traced call.
+    ///
+    /// If we were killed just then, that call would else wait for ever, with all our locks.
+    pub(super) fn keep_from(&self, process: &mut Command) {
+        let fd = self.0.as_raw_fd();
+        // SAFETY: `close` may be called after `fork`, and the child has no other use for it.
+        unsafe {
+            process.pre_exec(move || {
+                libc::close(fd);
+                Ok(())
+            })
+        };
     }
 
     /// Shows `visit` the call that is waiting, and lets it go on. This allocates nothing.
