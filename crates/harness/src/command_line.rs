@@ -181,7 +181,8 @@ fn syntax(side: &Side) -> Syntax {
         match (quote, letter) {
             (Some(open), _) if letter == open => quote = None,
             (Some('\''), _) => {}
-            (_, '\\') => drop(letters.next()),
+            // Only a shell joins a continued line without leaving an empty word.
+            (_, '\\') => is_script |= letters.next() == Some('\n'),
             (None, '\'' | '"') => quote = Some(letter),
             (None, '|') if letters.next_if_eq(&'|').is_none() => return Syntax::Pipeline,
             // Within double quotes, a pipe may be part of a command substitution.
@@ -226,6 +227,7 @@ mod tests {
         for text in [
             "a || b",
             "a > out",
+            "a \\\n b",
             "a \"$HOME\"",
             "a *.csr",
             "a; b",

@@ -21,7 +21,7 @@ pub(crate) use made::TICK;
 
 use crate::Error;
 use digest::Digests;
-use inputs::{Named, is_cached, is_system};
+use inputs::{Named, is_system};
 use made::{Made, Running};
 use sides::{Code, Side};
 
@@ -134,6 +134,13 @@ impl Watch {
         path.strip_prefix(&self.home).unwrap_or(path)
     }
 
+    /// Whether a file lies in a cache. The folders in which jobs run are none, wherever they lie.
+    fn is_cached(&self, path: &Path) -> bool {
+        let folders = self.variants.iter().filter_map(|it| it.folder.as_deref());
+        let mut within = folders.filter_map(|folder| path.strip_prefix(real(folder)).ok());
+        inputs::is_cached(within.next().unwrap_or(self.short(path)))
+    }
+
     /// Takes in what a job opened, and returns what is news to the journal.
     pub(crate) fn note(&mut self, job: &Traced) -> Result<Vec<UsedFile>, Error> {
         let named = Named::by(job.command, &self.home);
@@ -174,7 +181,7 @@ impl Watch {
     /// What a job writes is no input. But code that is in use is not a job's to rewrite.
     fn add_output(&mut self, real: PathBuf, variant: usize) -> Vec<UsedFile> {
         let is_it = |file: &Watched| file.real == real;
-        let is_held = |file: &Watched| is_it(file) && file.is_code && !is_cached(&real);
+        let is_held = |file: &Watched| is_it(file) && file.is_code && !self.is_cached(&real);
         if self.outputs.contains(&real) || self.files.values().any(is_held) {
             return Vec::new();
         }
@@ -202,7 +209,7 @@ impl Watch {
             let changed = fs::metadata(path).and_then(|file| file.modified());
             if changed.is_ok_and(|time| (self.started..SystemTime::now()).contains(&time)) {
                 // A cache is filled by other jobs and other shards.
-                return match is_cached(path) {
+                return match self.is_cached(path) {
                     true => Ok(None),
                     false => Err(Error::Changed(path.into())),
                 };
