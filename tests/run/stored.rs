@@ -1,10 +1,11 @@
-//! Results that users stored open, whole, in every later release. Never regenerate the fixture.
+//! Results that users stored open, whole, in every later release. Never regenerate the fixtures.
 
 use benchforge_results::Outcome;
 
 use crate::{Scratch, verdicts};
 
 const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/results-v1");
+const VERSION_2: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/results-v2");
 
 #[test]
 fn format_version_1_keeps_every_measurement() {
@@ -92,4 +93,27 @@ fn the_rows_of_a_blas_table_in_version_1_become_cases() {
         results.descriptions["M=2"].shape.parameters,
         [("M".into(), "2".into())]
     );
+}
+
+#[test]
+fn format_version_2_keeps_its_found_cases_its_exceptions_and_its_verdicts() {
+    let ran = Scratch::new()
+        .run(&format!("compare --format json '{VERSION_2}'"))
+        .exits(3);
+    assert_eq!(
+        verdicts(&ran),
+        [
+            "kind=dies - failed",
+            "kind=dies: large cycles missing",
+            "kind=dies: small cycles missing",
+            "kind=gone - removed",
+            "kind=gone: large cycles removed",
+            "kind=gone: small cycles removed",
+            "kind=table: large cycles regressed",
+            "kind=table: small cycles unchanged",
+        ]
+    );
+    let results = benchforge_results::read(VERSION_2).unwrap();
+    assert_eq!(results.cases["kind=table: large"].len(), 14);
+    assert!(results.gaps.is_empty() && results.used.iter().any(|it| it.path == "job.sh"));
 }

@@ -42,6 +42,9 @@ const GROUPS: &[(&str, Group)] = &[
 pub struct Args {
     /// Run only these groups of checks
     groups: Vec<String>,
+    /// Run only the checks whose names hold this text
+    #[arg(long, value_name = "TEXT")]
+    only: Option<String>,
     #[command(flatten)]
     material: Material,
 }
@@ -51,6 +54,7 @@ pub fn run(args: &Args) -> Result<()> {
     let suite = Suite {
         binaries: Binaries::build(false)?,
         material: &args.material,
+        only: args.only.as_deref(),
         passed: Cell::new(0),
         failed: Cell::new(0),
     };
@@ -63,5 +67,6 @@ pub fn run(args: &Args) -> Result<()> {
         suite.failed.get()
     );
     ensure!(suite.failed.get() == 0, "some checks failed");
+    ensure!(suite.passed.get() > 0, "no check has such a name");
     Ok(())
 }

@@ -11,6 +11,8 @@ use crate::workspace::{Binaries, Material};
 pub struct Suite<'a> {
     pub binaries: Binaries,
     pub material: &'a Material,
+    /// If given, only the checks whose names hold this text are run.
+    pub(super) only: Option<&'a str>,
     pub(super) passed: Cell<usize>,
     pub(super) failed: Cell<usize>,
 }
@@ -18,6 +20,9 @@ pub struct Suite<'a> {
 impl Suite<'_> {
     /// Runs one check, which says on success what it saw, such as "13 specs match".
     pub fn check(&self, name: &str, check: impl FnOnce(&Self) -> Result<String>) {
+        if self.only.is_some_and(|text| !name.contains(text)) {
+            return;
+        }
         let start = Instant::now();
         match check(self) {
             Ok(seen) => {
