@@ -166,27 +166,30 @@ impl<'a> Ranking<'a> {
         cases.retain(|(case, _)| !results.found.contains_key(*case));
         let last = results.variants.len().saturating_sub(1);
         let ranked = results.variants.last().map_or("", String::as_str);
-        let place = |&(case, _): &(&'a str, _)| match results.descriptions.get(case) {
+        let descriptions = Vec::from_iter(cases.iter().map(|it| results.descriptions.get(it.0)));
+        let described = |at: usize| match descriptions[at] {
             Some(description) => Place::of(description, ranked),
-            None => Place::whole(case, ""),
+            None => Place::whole(cases[at].0, ""),
         };
-        let mut names: Vec<_> = cases.iter().map(place).collect();
         // Cases that differ only in how they were timed must not share a cell.
         let mut taken = FxHashSet::default();
-        let repeats = (0..names.len()).filter(|&at| !taken.insert(&names[at]));
-        let repeats: Vec<_> = repeats.collect();
+        let repeats = Vec::from_iter((0..cases.len()).map(|at| !taken.insert(described(at))));
         drop(taken);
-        for at in repeats {
-            names[at].shape = cases[at].0;
-        }
+        let names = (0..cases.len()).map(|at| match described(at) {
+            place if repeats[at] => Place {
+                shape: cases[at].0,
+                ..place
+            },
+            place => place,
+        });
         let mut seen = HashSet::new();
-        let mut placed = (names.iter()).filter(|it| !it.shape.is_empty() || !it.family.is_empty());
+        let mut placed = (names.clone()).filter(|it| !it.shape.is_empty() || !it.family.is_empty());
         let by_name = last == 0
             || options.by_case
             || placed.any(|name| !seen.insert((name.family, name.shape)));
 
         let mut families: IndexMap<&str, Entries> = IndexMap::new();
-        for (name, (case, measurements)) in names.into_iter().zip(cases) {
+        for (name, &(case, measurements)) in names.zip(&cases) {
             let mut add = |place: Place<'a>, side| {
                 let family = families.entry(place.family).or_default();
                 family.add(place, case, side, &options.verdicts);
@@ -200,6 +203,7 @@ impl<'a> Ranking<'a> {
                 add(Place::whole(variant, case), side);
             }
         }
+        drop((cases, descriptions));
         let variant = results
             .variants
             .last()

@@ -1,10 +1,10 @@
 //! The figures of a run that has nothing to be compared with.
 
-use benchforge_results::Results;
+use benchforge_results::{Measurement, Results};
 
 use crate::comparison::{Conclusion, Options, listing};
 use crate::finding::describe;
-use crate::names::sorted_cases;
+use crate::names::{natural_order, sorted_cases};
 use crate::side::{Sample, Side};
 use crate::statistics::{self, Estimate};
 
@@ -38,49 +38,30 @@ impl Figure<'_> {
 pub struct Summary<'a> {
     /// What was summed up.
     pub results: &'a Results,
-    /// The figures, by case in natural order.
-    pub figures: Vec<Figure<'a>>,
+    /// The case of each figure that has a failure, in natural order.
+    pub failed: Vec<&'a str>,
+    options: Options,
 }
 
 impl<'a> Summary<'a> {
     /// Sums up every metric, or those that `options` names.
     pub fn new(results: &'a Results, options: &Options) -> Self {
-        let mut figures = Vec::new();
-        for (case, measurements) in sorted_cases(results) {
-            let Side {
-                failure,
-                skipped,
-                mut samples,
-                ..
-            } = Side::of(measurements, 0);
-            samples.retain(|_, sample| options.metrics.is_empty() || options.wants(sample.metric));
-            if failure.is_some() || samples.is_empty() {
-                let failure = failure.map(|failure| describe(Some(failure)));
-                figures.push(Figure {
-                    case,
-                    sample: None,
-                    median: None,
-                    failure,
-                    skipped,
-                });
-                continue;
-            }
-            figures.extend(samples.into_values().map(|sample| {
-                let median = sample
-                    .is_finite()
-                    .then(|| statistics::median(&sample.values));
-                let fails = median.is_none() && options.wants(sample.metric);
-                let failure = fails.then(|| describe(None));
-                Figure {
-                    case,
-                    sample: Some(sample),
-                    median,
-                    failure,
-                    skipped,
-                }
-            }));
+        let failed = unsorted_figures(results, options).filter(|it| it.failure.is_some());
+        let mut failed: Vec<_> = failed.map(|figure| figure.case).collect();
+        failed.sort_by(|a, b| natural_order(a, b));
+        Self {
+            results,
+            failed,
+            options: options.clone(),
         }
-        Self { results, figures }
+    }
+
+    /// The figures, by case in natural order.
+    ///
+    /// Each is worked out when it is asked for, as together they are larger than the results.
+    pub fn figures(&self) -> impl Iterator<Item = Figure<'a>> {
+        let cases = sorted_cases(self.results).into_iter();
+        cases.flat_map(|(case, measurements)| figures_of(case, measurements, &self.options))
     }
 
     /// [`Conclusion::Incomplete`] if anything failed or is missing.
@@ -95,16 +76,57 @@ impl<'a> Summary<'a> {
     /// What failed or is missing, a sentence each.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = self.results.gaps.clone();
-        if self.figures.is_empty() {
+        if self.results.cases.is_empty() {
             warnings.push("the results hold no case".into());
-        } else if self.figures.iter().all(|figure| figure.skipped.is_some()) {
+        } else if unsorted_figures(self.results, &self.options).all(|it| it.skipped.is_some()) {
             warnings.push("every case was skipped, so nothing was measured".into());
         }
-        let failed = self
-            .figures
-            .iter()
-            .filter(|figure| figure.failure.is_some());
-        warnings.extend(listing("a failure in", failed.map(|figure| figure.case)));
+        warnings.extend(listing("a failure in", self.failed.iter().copied()));
         warnings
     }
+}
+
+fn unsorted_figures<'a>(
+    results: &'a Results,
+    options: &Options,
+) -> impl Iterator<Item = Figure<'a>> {
+    (results.cases.iter()).flat_map(|(case, measurements)| figures_of(case, measurements, options))
+}
+
+/// A case has at least one figure.
+fn figures_of<'a>(
+    case: &'a str,
+    measurements: &'a [Measurement],
+    options: &Options,
+) -> Vec<Figure<'a>> {
+    let Side {
+        failure,
+        skipped,
+        mut samples,
+        ..
+    } = Side::of(measurements, 0);
+    samples.retain(|_, sample| options.metrics.is_empty() || options.wants(sample.metric));
+    if failure.is_some() || samples.is_empty() {
+        return vec![Figure {
+            case,
+            sample: None,
+            median: None,
+            failure: failure.map(|failure| describe(Some(failure))),
+            skipped,
+        }];
+    }
+    let figure = |sample: Sample<'a>| {
+        let median = sample
+            .is_finite()
+            .then(|| statistics::median(&sample.values));
+        let fails = median.is_none() && options.wants(sample.metric);
+        Figure {
+            case,
+            sample: Some(sample),
+            median,
+            failure: fails.then(|| describe(None)),
+            skipped,
+        }
+    };
+    samples.into_values().map(figure).collect()
 }

@@ -102,7 +102,7 @@ impl<'a> Report<'a> {
         let rank = |out: &mut dyn Write| {
             Rankings { rankings, screen }.write_markdown_within(out, &mut { COMMENT_ROOM / 2 })
         };
-        let fails = summary.figures.iter().any(|it| it.failure.is_some());
+        let fails = !summary.failed.is_empty();
         if !fails {
             rank(out)?;
             writeln!(out, "\n#### Figures\n")?;

@@ -62,9 +62,10 @@ pub(crate) fn style(fails: bool) -> Style {
 
 /// The figures, failures first. A brief table has one figure of each case.
 pub(crate) fn excerpt(summary: &Summary, screen: &Screen) -> Excerpt {
-    let cases = || summary.figures.chunk_by(|a, b| a.case == b.case);
+    let all: Vec<_> = summary.figures().collect();
+    let cases = || all.chunk_by(|a, b| a.case == b.case);
     let screen = screen.for_rows(cases().count());
-    let mut figures: Vec<_> = summary.figures.iter().collect();
+    let mut figures: Vec<_> = all.iter().collect();
     if screen.is_brief() {
         let interest = |it: &&Figure| {
             let gates = it.sample.as_ref().is_some_and(|sample| sample.metric.gate);
@@ -90,7 +91,7 @@ pub(crate) fn excerpt(summary: &Summary, screen: &Screen) -> Excerpt {
             &screen,
             rest.iter().map(|it| (it.case, it.failure, it.skipped)),
         );
-        remarks.extend(screen.left_out(summary.figures.len() - BRIEF_ROWS, "row"));
+        remarks.extend(screen.left_out(all.len() - BRIEF_ROWS, "row"));
         remarks.push(format!("{count}: {failed} failed, {skipped} skipped."));
     }
     let mut table = Table::new(COLUMNS).align_right(2..=5);
@@ -148,7 +149,7 @@ impl Records for Summary<'_> {
     }
 
     fn records(&self, write: &mut dyn FnMut(&[Field]) -> io::Result<()>) -> io::Result<()> {
-        self.figures.iter().try_for_each(|figure| {
+        self.figures().try_for_each(|figure| {
             let (low, high) = figure.interval().unzip();
             let sample = figure.sample.as_ref();
             let note = note(figure.failure, figure.skipped, sample.is_some());

@@ -23,7 +23,7 @@ pub struct Results {
     /// The measurements of each case, by its name. Warm-ups are among them.
     pub cases: IndexMap<String, Vec<Measurement>>,
     /// What is known about each case, by its name.
-    pub descriptions: HashMap<String, Description>,
+    pub descriptions: IndexMap<String, Description>,
     /// The cases that were found in the output of a planned case, by the name of that one.
     pub found: HashMap<String, IndexSet<String>>,
     /// The code and inputs that the variants were seen to use, beside their programs.

@@ -281,7 +281,7 @@ fn a_summary_fails_with_any_case() {
     let summary = Summary::new(&results, &Options::default());
     assert_eq!(
         (
-            summary.figures[0].median.unwrap().value,
+            summary.figures().next().unwrap().median.unwrap().value,
             summary.conclusion()
         ),
         (2.0, Pass)
@@ -317,4 +317,17 @@ fn costs_and_changes_are_weighted_by_calls() {
         0.6
     ));
     assert!(Costs::new(&times(&[&[1.0]])).is_none());
+}
+
+#[test]
+fn a_summary_has_its_figures_and_failures_in_natural_order() {
+    let mut results = times(&[&[1.0]]);
+    results.cases.clear();
+    push(&mut results, "n:16", 0, Outcome::failed("crashed"));
+    push(&mut results, "n:10", 0, Outcome::Skipped("no AVX".into()));
+    push(&mut results, "n:8", 0, Outcome::failed("hung"));
+    let summary = Summary::new(&results, &Options::default());
+    let cases: Vec<_> = summary.figures().map(|figure| figure.case).collect();
+    assert_eq!(cases, ["n:8", "n:10", "n:16"]);
+    assert_eq!(summary.failed, ["n:8", "n:16"]);
 }

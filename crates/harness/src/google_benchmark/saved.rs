@@ -91,16 +91,13 @@ fn read_runs(document: &mut Document) -> Result<Parsed, Error> {
     let cases = reports.into_iter().map(|(name, report)| {
         let measured = |repetitions: Vec<Repetition>| {
             let [real, cpu] = clocks.of(name.rsplit_once(" #").map_or(&name, |it| it.0));
-            let times = [
+            let mut values = vec![
                 Value::from_samples(real, repetitions.iter().map(|it| it.real).collect()),
                 Value::from_samples(cpu, repetitions.iter().map(|it| it.cpu).collect()),
             ];
-            Outcome::Measured(
-                times
-                    .into_iter()
-                    .chain(counters::saved(&repetitions))
-                    .collect(),
-            )
+            values.extend(counters::saved(&repetitions));
+            values.shrink_to_fit();
+            Outcome::Measured(values)
         };
         let outcome = report.map_or_else(|outcome| outcome, measured);
         (name, outcome)
@@ -215,7 +212,8 @@ fn add(cases: &mut Cases, metrics: &mut Metrics, run: Run) -> Result<(), String>
             .or(case.ending.take());
     }
     if kind > case.kind {
-        (case.kind, case.repetitions) = (kind, Some(Vec::new()));
+        // Most cases of a very large file have one repetition, so reserve no more.
+        (case.kind, case.repetitions) = (kind, Some(Vec::with_capacity(1)));
         case.threads = run.threads.map_or(1.0, |threads| threads.0);
     }
     if kind == case.kind {

@@ -60,23 +60,19 @@ impl<'a> Grid<'a> {
         texts: impl IntoIterator<Item = String>,
         numbers: impl Fn(&str) -> [Option<f64>; 2],
     ) {
+        let row = self.cases.len();
         self.cases.push_case(self.results, case);
         for (column, text) in self.columns.iter_mut().zip(texts) {
             if column.name != "case" {
                 let numbers: Vec<_> = numbers(column.name).into_iter().flatten().collect();
-                column.push(&text, &numbers);
+                column.push(row, &text, &numbers);
             }
         }
     }
 
     fn finish(mut self) -> Option<Self> {
         (self.columns).retain(|column| column.name == "case" || !column.texts.is_blank());
-        for column in &mut self.columns {
-            if column.texts.len() == 1 {
-                column.cells = Vec::new();
-            }
-        }
-        (!self.cases.is_empty()).then_some(self)
+        (self.cases.len() > 0).then_some(self)
     }
 
     pub fn of_verdicts(comparison: &Comparison<'a>) -> Option<Self> {
@@ -120,7 +116,7 @@ impl<'a> Grid<'a> {
             &summary::COLUMNS,
             &["samples"],
         );
-        for (row, figure) in summary.figures.iter().enumerate() {
+        for (row, figure) in summary.figures().enumerate() {
             let sample = figure.sample.as_ref();
             if figure.failure.or(figure.skipped).is_some()
                 || sample.is_some_and(|it| only_gated && !it.metric.gate)
@@ -130,7 +126,7 @@ impl<'a> Grid<'a> {
             let drawn = sample
                 .filter(|_| row < MAX_PLOTS)
                 .and_then(|it| plot(&[it]));
-            let texts = summary::cells(summary, figure).into_iter();
+            let texts = summary::cells(summary, &figure).into_iter();
             let median = comparable(figure.median.map(|median| median.value), sample);
             grid.push(
                 figure.case,
@@ -139,7 +135,7 @@ impl<'a> Grid<'a> {
                     let number = match column {
                         "median" => median,
                         "90% interval" => figure.interval().and(median),
-                        "throughput" => summary::rate(summary, figure).map(|rate| rate.value),
+                        "throughput" => summary::rate(summary, &figure).map(|rate| rate.value),
                         "processes" => sample.map(|it| it.values.len() as f64),
                         _ => None,
                     };
@@ -214,8 +210,13 @@ impl<'a> Grid<'a> {
 }
 
 impl Column {
-    fn push(&mut self, text: &str, numbers: &[f64]) {
-        self.cells.push(self.texts.add(text, numbers));
+    fn push(&mut self, row: usize, text: &str, numbers: &[f64]) {
+        let cell = self.texts.add(text, numbers);
+        if self.texts.len() > 1 {
+            // Until a second text came, every row had the first.
+            self.cells.resize(row, 0);
+            self.cells.push(cell);
+        }
     }
 }
 

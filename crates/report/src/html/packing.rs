@@ -66,8 +66,8 @@ impl Steps {
         self.push(results.cases.get_index_of(case).unwrap_or_default());
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.steps.is_empty()
+    pub fn len(&self) -> usize {
+        self.steps.len()
     }
 }
 

@@ -42,6 +42,8 @@ impl<'a> Page<'a> {
         let troubles = Trouble::all(results);
         let (failures, skips): (Vec<_>, Vec<_>) = troubles.iter().partition(|it| it.failed);
         let conclusion = report.conclusion();
+        // Charts take much memory to draw and little to keep, so they come before the tables.
+        let charts = Charts::new(results, report.options)?;
         let mut page = Self {
             headline: match conclusion {
                 Conclusion::Pass => "Measurements",
@@ -71,7 +73,7 @@ impl<'a> Page<'a> {
                 .and_then(|it| Grid::of_costs(results, &it, &report.commands)),
             rankings: HeatMaps::new(results, report.rankings()),
             ranking_legend: ranking::LEGEND,
-            charts: Charts::new(results, report.options)?,
+            charts,
             facts: facts(results),
         };
         match &report.content {
