@@ -299,7 +299,7 @@ fn other_binaries(suite: &Suite, cluster: &Cluster) -> Result<String> {
             &[
                 "run",
                 "--rounds=2",
-                "--metric=n=it's (.+)",
+                "--metric=n:lower=it's (.+)",
                 "echo \"it's 731\"",
             ],
             "731",
