@@ -9,14 +9,13 @@ use super::support::records;
 use crate::conformance::Suite;
 use crate::workspace::stdout;
 
-/// Every third trial. The tests of `benchforge-compare` replay all 24 without processes.
-const TRIALS: [usize; 8] = [0, 3, 6, 9, 12, 15, 18, 21];
+const TRIALS: usize = 24;
 
 pub fn check(suite: &Suite) -> Result<String> {
     let noise = suite.material.shared("corpus/noise/busy-machine.json")?;
     let noise = noise.to_string_lossy();
     let mut all = Vec::new();
-    for trial in TRIALS {
+    for trial in 0..TRIALS {
         let scratch = tempfile::tempdir()?;
         fs::write(scratch.path().join("replay.py"), include_str!("replay.py"))?;
         let mut run = suite.binaries.command("benchforge");
