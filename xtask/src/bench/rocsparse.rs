@@ -139,6 +139,8 @@ fn resuming(bench: &Bench, records: usize) -> Result<()> {
         std::thread::sleep(Duration::from_millis(10));
         let has_ended = run.try_wait()?.is_some();
         let text = fs::read_to_string(&journal).unwrap_or_default();
+        let lines = text.split_inclusive('\n');
+        let text: String = lines.filter(|it| !it.starts_with("{\"event\"")).collect();
         if text.matches('\n').count() > 2 * RECORDS_A_SAMPLE {
             break text;
         }
