@@ -2,12 +2,12 @@
 
 use std::fs;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use benchforge::run::Ran;
 use benchforge::{Exit, UsageError, output, verdict};
-use benchforge_revisions::{Error, Source};
+use benchforge_revisions::{Built, Cache, Project};
 
-use crate::revisions::{Builds, Checkout, Session, Typed, results_folder, warn_if_unused};
+use crate::revisions::{self, Settings, Typed, results_folder, warn_if_unused};
 
 /// Where Slurm's tasks find what the process that submits them has built.
 const FOR_TASKS: &str = "checkouts.json";
@@ -41,22 +41,24 @@ pub fn run(args: &Args) -> Result<Exit> {
             "give --name once for the base and once for the working tree, or not at all".into()
         )
     );
-    Session::run(&args.project, |session| check(args, session))
+    revisions::run(&args.project, |project, settings, _| {
+        check(args, project, settings)
+    })
 }
 
-fn check(args: &Args, session: &Session) -> Result<Exit> {
-    let mut flags = session.project.run.clone();
+fn check(args: &Args, project: &Project, settings: &Settings) -> Result<Exit> {
+    let mut flags = settings.run.clone();
     let is_on_slurm = flags.slurm.shards.is_some();
-    let (_builds, checkouts) = match &flags.out {
+    let (_cache, checkouts) = match &flags.out {
         Some(folder) if is_on_slurm && flags.shard.is_some() => {
             let path = folder.join(FOR_TASKS);
             let text =
                 fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
             (None, serde_json::from_slice(&text)?)
         }
-        _ => build_both(args, session).map(|(builds, both)| (Some(builds), both))?,
+        _ => build(args, project, settings).map(|(cache, both)| (Some(cache), both))?,
     };
-    let harness = session.harness(&checkouts, None)?;
+    let harness = project.harness(&checkouts)?;
     if !flags.dry_run {
         let folder = flags.out.insert(results_folder(&flags)?);
         if is_on_slurm && flags.shard.is_none() {
@@ -66,7 +68,7 @@ fn check(args: &Args, session: &Session) -> Result<Exit> {
     }
     match flags.run(&harness, crate::run::defaults(), &|_| {})? {
         Ran::Measured { results, folder } => {
-            let exit = verdict::conclude(&results, session.project.format, folder.as_deref())?;
+            let exit = verdict::conclude(&results, settings.format, folder.as_deref())?;
             if exit == Exit::Yes {
                 warn_if_unused(&results);
             }
@@ -76,34 +78,23 @@ fn check(args: &Args, session: &Session) -> Result<Exit> {
     }
 }
 
-fn build_both(args: &Args, session: &Session) -> Result<(Builds, [Checkout; 2])> {
-    let repository = &session.repository;
-    let (origin, commit) = match args.base.as_ref().or(session.project.base.as_ref()) {
-        Some(name) => (name.clone(), repository.commit(name)?),
+fn build(args: &Args, project: &Project, settings: &Settings) -> Result<(Cache, Vec<Built>)> {
+    let (origin, base) = match args.base.as_ref().or(settings.base.as_ref()) {
+        Some(name) => (name.clone(), project.repository.commit(name)?),
         None => {
-            let (branch, commit) = repository.merge_base().map_err(|error| match error {
-                Error::NoDefaultBranch => anyhow!("{error}; name a revision with --base"),
-                other => other.into(),
-            })?;
+            let (branch, commit) = project.repository.merge_base()?;
             (format!("the merge base with {branch}"), commit)
         }
     };
-    let base = Source::of_commit(repository, &commit)?;
-    let (short, subject) = (
-        commit.short(),
-        benchforge_report::printable(&commit.subject),
-    );
+    let (short, subject) = (base.short(), benchforge_report::printable(&base.subject));
     output::note(format_args!("The base is {origin}: {short} {subject}"));
-
-    let name = |side: usize, usual| args.names.get(side).map_or(usual, String::as_str);
-    let mut builds = Builds::open(session)?;
-    let old = builds.build(name(0, short), &base, &[]);
-    let old = old.with_context(|| format!("cannot build the base, {short}"))?;
-    let tree = builds.cache.working_tree(&old.built)?;
-    if tree.commit() == base.commit() && !tree.is_dirty() {
+    let names = match &args.names[..] {
+        [old, new] => [&**old, new],
+        _ => [short, "working tree"],
+    };
+    let (cache, sides) = project.build_change(&base, names)?;
+    if sides[0].revision == sides[1].revision {
         output::warn("the working tree is the same as the base; choose another with --base");
     }
-    let new = builds.build(name(1, "working tree"), &tree, &[&base]);
-    let new = new.context("cannot build the working tree")?;
-    Ok((builds, [old, new]))
+    Ok((cache, sides))
 }

@@ -78,7 +78,7 @@ fn without_a_slowdown_or_a_range_it_says_so() {
     scratch
         .run(BISECT)
         .exits(1)
-        .says("cannot build")
+        .says("does not build")
         .says("no such kernel");
     scratch
         .run("benchforge bisect --good c2 --bad c1")

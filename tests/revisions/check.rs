@@ -53,7 +53,7 @@ fn a_failed_build_shows_its_end_and_leaves_no_old_program_to_measure() {
         .says("the same as the base");
     let failed = scratch.run("touch broken; benchforge check").exits(1);
     failed
-        .says("cannot build the working tree")
+        .says("working tree does not build")
         .says("build.log")
         .says("  no such kernel");
 }

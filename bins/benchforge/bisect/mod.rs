@@ -1,23 +1,24 @@
 //! `benchforge bisect`: the commits that made cases slower.
 
 mod culprits;
-mod lab;
-mod notebook;
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use benchforge::output::{self, counted};
-use benchforge::run::advise_resume;
+use benchforge::run::{Defaults, Ran, advise_resume};
+use benchforge::verdict::Format;
 use benchforge::{Exit, UsageError, verdict};
-use benchforge_compare::{Comparison, Conclusion, Options, Verdict};
+use benchforge_compare::{Comparison, Conclusion, Options};
 use benchforge_report::printable;
-use benchforge_revisions::search::{Finding, Kind, Suspect, search};
-use benchforge_revisions::{Commit, Error};
+use benchforge_revisions::search::{Finding, Kind, search, suspects};
+use benchforge_revisions::{Bisect, Commit, Error, Plan, Repository};
+use benchforge_sweep::Harness;
 
-use crate::revisions::{Session, Typed, warn_if_unused};
+use crate::revisions::{self, Typed, results_folder, warn_if_unused};
 use culprits::Culprits;
-use lab::Workshop;
 
 /// Find the cases that got slower between two revisions, and the commits that slowed them
 #[derive(clap::Args)]
@@ -42,8 +43,8 @@ Examples:
   benchforge bisect --good v1.2 --out search --resume";
 
 pub fn run(args: &Args) -> Result<Exit> {
-    Session::run(&args.project, |session| {
-        let flags = &session.project.run;
+    revisions::run(&args.project, |project, settings, cancel| {
+        let flags = &settings.run;
         ensure!(
             flags.shard.is_none() && flags.slurm.shards.is_none(),
             UsageError(
@@ -51,27 +52,49 @@ pub fn run(args: &Args) -> Result<Exit> {
                     .into()
             )
         );
-        let commits = history(args, session)?;
+        let commits = history(args, &project.repository)?;
         if flags.dry_run {
-            return lab::dry_run(session, &commits);
+            let (_cache, ends) =
+                project.build_commits([&commits[0], &commits[commits.len() - 1]])?;
+            flags.run(&project.harness(&ends)?, crate::run::defaults(), &|_| {})?;
+            return Ok(Exit::Yes);
         }
-        let mut workshop = Workshop::open(session, &commits)?;
-        let result = bisect(session, &commits, &mut workshop);
-        if session.cancel.signal().is_some() && !workshop.has_advised {
-            advise_resume(&workshop.folder);
+        let (folder, has_advised) = (results_folder(flags)?, Cell::new(false));
+        let run = |harness: &dyn Harness, step: &Path, rounds: Option<u32>| {
+            let mut flags = flags.clone();
+            (flags.out, flags.resume) = (Some(folder.clone()), true);
+            flags.rounds = rounds.or(flags.rounds);
+            let defaults = Defaults {
+                step: Some(step.into()),
+                quiet: rounds.is_some(),
+                ..crate::run::defaults()
+            };
+            match (flags.run(harness, defaults, &|_| {})).map_err(revisions::cause)? {
+                Ran::Measured { results, .. } => Ok(*results),
+                Ran::Ended(_) => {
+                    has_advised.set(true);
+                    Err(Error::Cancelled.into())
+                }
+            }
+        };
+        let plan = Plan {
+            folder: folder.clone(),
+            resume: flags.resume,
+            retry_failed: flags.retry_failed,
+            settings: format!("{:?}", settings.definition),
+            run: &run,
+        };
+        let lab = Bisect::open(project, &commits, plan)?;
+        let result = bisect(lab, &commits, &folder, settings.format);
+        if cancel.signal().is_some() && !has_advised.get() {
+            advise_resume(&folder);
         }
         result
     })
 }
 
-fn history(args: &Args, Session { repository, .. }: &Session) -> Result<Vec<Commit>> {
-    let commits = repository.first_parents(&args.good, &args.bad);
-    let commits = commits.map_err(|error| match error {
-        Error::NotNewer { .. } => {
-            UsageError(format!("{error}; --good must be older than --bad")).into()
-        }
-        other => anyhow::Error::from(other),
-    })?;
+fn history(args: &Args, repository: &Repository) -> Result<Vec<Commit>> {
+    let commits = repository.first_parents(&args.good, &args.bad)?;
     if commits[0] != repository.commit(&args.good)? {
         output::note(format_args!(
             "{} is not among the first parents of {}, so the search begins where it forked, at {}",
@@ -88,12 +111,12 @@ fn history(args: &Args, Session { repository, .. }: &Session) -> Result<Vec<Comm
     Ok(commits)
 }
 
-fn bisect(session: &Session, commits: &[Commit], workshop: &mut Workshop) -> Result<Exit> {
-    let results = workshop.compare_ends()?;
+fn bisect(mut lab: Bisect, commits: &[Commit], folder: &Path, format: Format) -> Result<Exit> {
+    let results = lab.compare_ends()?;
     let comparison = Comparison::new(&results, &Options::default());
     let (suspects, unknown) = suspects(&comparison);
     verdict::warn(&comparison.warnings());
-    let ends = workshop.folder.join(lab::ENDS);
+    let ends = folder.join(Bisect::ENDS);
     if !unknown.is_empty() {
         output::warn(format_args!(
             "the search leaves out {} that failed, went missing or stayed too noisy, such as `{}`; see: benchforge compare {}",
@@ -110,7 +133,7 @@ fn bisect(session: &Session, commits: &[Commit], workshop: &mut Workshop) -> Res
         );
         output::note(format_args!("{cases} got slower; searching {range}"));
     }
-    let findings = search(commits.len() - 1, &suspects, workshop)?;
+    let findings = search(commits.len() - 1, &suspects, &mut lab)?;
 
     let (exit, headline) = match comparison.conclusion() {
         _ if !findings.is_empty() => sum_up(&findings),
@@ -127,7 +150,7 @@ fn bisect(session: &Session, commits: &[Commit], workshop: &mut Workshop) -> Res
             "Not everything could be compared, and the rest did not get slower.".into(),
         ),
     };
-    session.project.format.print(&Culprits {
+    format.print(&Culprits {
         commits,
         suspects: &suspects,
         findings: &findings,
@@ -142,33 +165,6 @@ fn bisect(session: &Session, commits: &[Commit], workshop: &mut Workshop) -> Res
         }
     }
     Ok(exit)
-}
-
-/// What is worth tracing, and the other cases that may have got slower.
-fn suspects<'a>(comparison: &Comparison<'a>) -> (Vec<Suspect>, Vec<&'a str>) {
-    let (mut suspects, mut unknown) = (Vec::new(), Vec::new());
-    for finding in &comparison.findings {
-        let is_traced = finding.verdict == Verdict::Regressed || finding.is_suspect();
-        match finding.metric.zip(finding.change) {
-            Some((metric, change)) if is_traced && change.value > finding.threshold => {
-                suspects.push(Suspect {
-                    case: finding.case.into(),
-                    metric: metric.name.clone(),
-                    direction: metric.direction,
-                    threshold: finding.threshold,
-                    change,
-                });
-            }
-            _ if is_traced || matches!(finding.verdict, Verdict::Failed | Verdict::Missing) => {
-                unknown.push(finding.case);
-            }
-            _ => {}
-        }
-    }
-    let traced: BTreeSet<_> = suspects.iter().map(|it| it.case.as_str()).collect();
-    unknown.retain(|case| !traced.contains(case));
-    unknown.dedup();
-    (suspects, unknown)
 }
 
 fn sum_up(findings: &[Finding]) -> (Exit, String) {

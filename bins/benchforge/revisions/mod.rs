@@ -1,12 +1,8 @@
-//! What `check` and `bisect` share: their settings, their builds, and the harness for those.
+//! What `check` and `bisect` share: their settings, and how they begin and end.
 
-mod builds;
 mod project;
 mod session;
 mod settings;
-mod sides;
 
-pub use builds::{Builds, Checkout};
-pub use project::Typed;
-pub use session::{Session, results_folder};
-pub use sides::{Lacking, warn_if_unused};
+pub use project::{Settings, Typed};
+pub use session::{cause, results_folder, run, warn_if_unused};

@@ -55,7 +55,7 @@ impl FromArgMatches for Typed {
     }
 }
 
-pub struct Project {
+pub struct Settings {
     pub base: Option<String>,
     pub build: Option<String>,
     /// At least one.
@@ -82,7 +82,7 @@ struct Section {
     flags: Vec<Flag>,
 }
 
-impl Project {
+impl Settings {
     pub fn read(root: &Path, Typed(matches): &Typed) -> Result<Self> {
         let mut parser =
             ProjectFlags::augment_args(Command::new("benchforge").no_binary_name(true));

@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use benchforge_exec::Cancel;
+use benchforge_results::Revision;
 use serde::{Deserialize, Serialize};
 
 use crate::checkout::{check_out, remove};
-use crate::{Error, Recipe, Repository, Source, blind_spots};
+use crate::{Error, Event, Recipe, Repository, Source, blind_spots};
 
 const LOCK_POLL: Duration = Duration::from_millis(50);
 const EARLIER_BUILDS: usize = 100;
@@ -23,7 +24,6 @@ pub struct Cache {
     folder: PathBuf,
     repository: Repository,
     recipe: Recipe,
-    cancel: Cancel,
     slots: Vec<Slot>,
     _lock: File,
 }
@@ -31,22 +31,16 @@ pub struct Cache {
 /// A revision that is ready to run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Built {
+    /// What it is called in results and messages.
+    pub name: String,
+    /// Its commit.
+    pub revision: Revision,
     /// The top folder of its checkout.
     pub folder: PathBuf,
     /// When its build ran.
     pub during: Range<SystemTime>,
     /// When the last builds before it ran in this checkout, whose products it may have kept.
     pub earlier: Vec<Range<SystemTime>>,
-}
-
-/// What the cache is about to spend time on.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Event<'a> {
-    /// Another process has the cache in this folder.
-    Waiting(&'a Path),
-    /// A build begins, whose output goes to this file.
-    Building(&'a Path),
 }
 
 /// One checkout, with its record and its log beside it.
@@ -80,12 +74,11 @@ impl Cache {
         folder: &Path,
         repository: &Repository,
         recipe: &Recipe,
-        cancel: &Cancel,
         observe: &dyn Fn(Event),
     ) -> Result<Self, Error> {
         let folder = (fs::create_dir_all(folder).and_then(|()| folder.canonicalize()))
             .map_err(Error::io(folder))?;
-        let lock = lock(&folder, cancel, observe)?;
+        let lock = lock(&folder, repository.cancel(), observe)?;
         // For a cache that lies in a working tree.
         fs::write(folder.join(".gitignore"), "*\n").map_err(Error::io(&folder))?;
         let slots = (0..Self::CHECKOUTS).map(|it| Slot::read(folder.join(format!("{it:02}"))));
@@ -94,7 +87,6 @@ impl Cache {
             folder,
             repository: repository.clone(),
             recipe: recipe.clone(),
-            cancel: cancel.clone(),
             _lock: lock,
         })
     }
@@ -114,6 +106,7 @@ impl Cache {
     /// A working tree never gets the checkout of a commit that is needed, even with equal files.
     pub fn build(
         &mut self,
+        name: &str,
         source: &Source,
         needed: &[&Source],
         observe: &dyn Fn(Event),
@@ -122,7 +115,7 @@ impl Cache {
             Some(index) => index,
             None => {
                 let index = self.choose(source, needed);
-                self.fill(index, source, observe)?;
+                self.fill(index, name, source, observe)?;
                 index
             }
         };
@@ -132,6 +125,11 @@ impl Cache {
         let (during, earlier) = (record.built.clone(), record.earlier.clone());
         slot.write(record)?;
         Ok(Built {
+            name: name.into(),
+            revision: Revision {
+                commit: source.commit().into(),
+                dirty: source.is_dirty(),
+            },
             folder: slot.checkout(),
             during,
             earlier,
@@ -180,10 +178,11 @@ impl Cache {
     fn fill(
         &mut self,
         index: usize,
+        name: &str,
         source: &Source,
         observe: &dyn Fn(Event),
     ) -> Result<(), Error> {
-        let project = self.project();
+        let (project, cancel) = (self.project(), self.repository.cancel());
         let slot = &mut self.slots[index];
         let (checkout, log) = (slot.checkout(), slot.folder.join("build.log"));
         let submodules = source.submodule_folders();
@@ -192,24 +191,24 @@ impl Cache {
             Some(old) => {
                 let mut gone = old.submodules.iter().filter(|it| !submodules.contains(it));
                 gone.try_for_each(|path| remove(&checkout.join(path)))?;
-                wait_for_next_second(old.built.end, &self.cancel);
+                wait_for_next_second(old.built.end, cancel);
             }
             None => remove(&slot.folder)?,
         }
-        check_out(source, &checkout, &self.cancel)?;
+        check_out(source, &checkout, cancel)?;
         let inner = submodules.iter().map(|path| checkout.join(path));
         let folders: Vec<_> = inner.chain([checkout.clone()]).collect();
         let command = self.recipe.command.as_deref().unwrap_or_default();
-        let blind_spots = blind_spots::digest(command, &folders, &self.cancel)?;
+        let blind_spots = blind_spots::digest(command, &folders, cancel)?;
         if old.as_ref().is_some_and(|it| it.blind_spots != blind_spots) {
             remove(&checkout)?;
-            check_out(source, &checkout, &self.cancel)?;
+            check_out(source, &checkout, cancel)?;
         }
         let earlier = (old.into_iter()).flat_map(|old| [old.built].into_iter().chain(old.earlier));
 
-        observe(Event::Building(&log));
+        observe(Event::Building(name, &log));
         let start = SystemTime::now();
-        let result = self.recipe.build(&checkout, &log, &self.cancel);
+        let result = self.recipe.build(name, &checkout, &log, cancel);
         // A build tool that failed or was asked to stop has removed its half-written files.
         slot.write(Record {
             project,

@@ -1,11 +1,14 @@
-//! Why a revision could not be found, checked out or built.
+//! Why a revision could not be found, built or measured.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use benchforge_exec::Status;
 
-/// Why a revision could not be found, checked out or built.
+/// An error of the caller's own code.
+pub type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+/// Why a revision could not be found, built or measured.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -56,14 +59,40 @@ pub enum Error {
         fetch: String,
     },
     /// The build command failed.
-    #[error("the build {status}. Its whole output is in {}, and ends:\n{tail}", log.display())]
+    #[error("{name} does not build: the command {status}. Its whole output is in {}, and ends:\n{tail}", log.display())]
     Build {
+        /// The revision.
+        name: String,
         /// How it ended.
         status: Status,
         /// The file with its output.
         log: PathBuf,
         /// The last lines of that file.
         tail: String,
+    },
+    /// A benchmark cannot even be started in one revision.
+    #[error("{name} cannot be measured in its checkout {}: {source}", folder.display())]
+    Unmeasurable {
+        /// The revision.
+        name: String,
+        /// Its checkout.
+        folder: PathBuf,
+        /// What its harness said.
+        source: Cause,
+    },
+    /// A harness could not be made or run, through no fault of a single revision.
+    #[error(transparent)]
+    Project(Cause),
+    /// This results folder holds a search, which was not to be resumed.
+    #[error("{} already holds a bisect", .0.display())]
+    Begun(PathBuf),
+    /// A results folder holds another search than the one to resume.
+    #[error("{} was begun with {settings}", folder.display())]
+    OtherSearch {
+        /// The folder.
+        folder: PathBuf,
+        /// What sets its search apart.
+        settings: String,
     },
     /// A [`Cancel`](crate::Cancel) was triggered.
     #[error("stopped")]

@@ -33,7 +33,7 @@ const SETTINGS: [&str; 7] = [
 pub(crate) struct Git {
     pub folder: PathBuf,
     variables: Vec<(OsString, Option<OsString>)>,
-    cancel: Cancel,
+    pub cancel: Cancel,
 }
 
 impl Git {

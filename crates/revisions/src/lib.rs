@@ -1,19 +1,28 @@
 #![doc = include_str!("../README.md")]
 
+mod bisect;
 mod blind_spots;
 mod cache;
 mod checkout;
 pub mod config;
 mod error;
+mod event;
 mod git;
+mod notebook;
+mod project;
 mod recipe;
 mod repository;
 pub mod search;
+mod sides;
 mod source;
 
 pub use benchforge_exec::Cancel;
-pub use cache::{Built, Cache, Event};
-pub use error::Error;
+pub use bisect::{Bisect, Plan};
+pub use cache::{Built, Cache};
+pub use error::{Cause, Error};
+pub use event::Event;
+pub use project::{Benchmark, Project};
 pub use recipe::Recipe;
 pub use repository::{Commit, Repository};
+pub use sides::uses_checkouts;
 pub use source::Source;

@@ -74,7 +74,13 @@ impl Recipe {
     }
 
     /// Runs the command in `folder`, with its output in `log`.
-    pub(crate) fn build(&self, folder: &Path, log: &Path, cancel: &Cancel) -> Result<(), Error> {
+    pub(crate) fn build(
+        &self,
+        name: &str,
+        folder: &Path,
+        log: &Path,
+        cancel: &Cancel,
+    ) -> Result<(), Error> {
         let Some(script) = &self.command else {
             return Ok(());
         };
@@ -93,6 +99,7 @@ impl Recipe {
             status if status.is_success() => Ok(()),
             Status::Cancelled => Err(Error::Cancelled),
             status => Err(Error::Build {
+                name: name.into(),
                 status,
                 log: log.to_owned(),
                 tail: tail(log).map_err(Error::io(log))?,

@@ -41,7 +41,7 @@ impl Commit {
 }
 
 impl Repository {
-    /// The repository whose working tree contains `folder`.
+    /// The repository whose working tree contains `folder`. `cancel` stops all later work on it.
     pub fn containing(folder: &Path, cancel: &Cancel) -> Result<Self, Error> {
         let root = Git::new(folder, cancel).path(&["--show-toplevel"])?;
         Ok(Self {
@@ -52,6 +52,10 @@ impl Repository {
     /// The top folder of its working tree.
     pub fn root(&self) -> &Path {
         &self.git.folder
+    }
+
+    pub(crate) fn cancel(&self) -> &Cancel {
+        &self.git.cancel
     }
 
     /// The commit that git knows by this name, such as `main`, `v1.2` or `HEAD~3`.

@@ -54,16 +54,20 @@ impl Site {
     fn cache_with(&self, build: &str, variables: &[(&str, &str)]) -> Cache {
         let variables = variables.iter().map(|&(name, it)| (name.into(), it.into()));
         let recipe = Recipe::new(Some(build), variables);
-        let (repository, cancel) = (self.repository("repo"), Cancel::new().unwrap());
-        Cache::open(&self.path("cache"), &repository, &recipe, &cancel, &|_| {}).unwrap()
+        let repository = self.repository("repo");
+        Cache::open(&self.path("cache"), &repository, &recipe, &|_| {}).unwrap()
     }
 
     /// Builds a revision and the working tree.
     fn both(&self, base: &str, build: &str) -> (Built, Built, Source) {
         let (mut cache, base) = (self.cache_with(build, &[]), self.source(base));
-        let old = cache.build(&base, &[], &|_| {}).unwrap();
+        let old = cache.build("it", &base, &[], &|_| {}).unwrap();
         let tree = cache.working_tree(&old).unwrap();
-        (old, cache.build(&tree, &[&base], &|_| {}).unwrap(), tree)
+        (
+            old,
+            cache.build("it", &tree, &[&base], &|_| {}).unwrap(),
+            tree,
+        )
     }
 
     /// Every file of the repository, `.git` included, with its content.
@@ -107,7 +111,7 @@ fn other_compiler_flags_get_a_fresh_checkout_and_the_cache_stays_bounded() {
     let source = site.source("HEAD");
     let build = |name, value: &str| {
         let mut cache = site.cache_with("echo ${LEVEL} >> made", &[(name, value)]);
-        let built = cache.build(&source, &[], &|_| {}).unwrap();
+        let built = cache.build("it", &source, &[], &|_| {}).unwrap();
         assert_eq!(site.shell(&built.folder, "wc -l < made"), "1");
         built
     };
@@ -124,7 +128,7 @@ fn other_compiler_flags_get_a_fresh_checkout_and_the_cache_stays_bounded() {
 fn a_build_fails_with_any_of_its_parts_and_shows_its_end() {
     let site = Site::new();
     for build in ["seq 100; false\ntrue", "(seq 100; false) | cat"] {
-        let result = (site.cache_with(build, &[])).build(&site.source("HEAD"), &[], &|_| {});
+        let result = (site.cache_with(build, &[])).build("it", &site.source("HEAD"), &[], &|_| {});
         let Err(Error::Build { log, tail, .. }) = result else {
             panic!("{result:?}");
         };

@@ -1,6 +1,9 @@
 //! What the search is given, and what it asks for.
 
+use std::collections::BTreeSet;
+
 use benchforge_compare::statistics::Estimate;
+use benchforge_compare::{Comparison, Verdict};
 use benchforge_results::Direction;
 
 /// One metric of one case that is worse at the last revision than at the first.
@@ -16,6 +19,33 @@ pub struct Suspect {
     pub threshold: f64,
     /// How much worse it is, as a fraction.
     pub change: Estimate,
+}
+
+/// What a comparison of the two ends gives to trace, and the other cases that may have got slower.
+pub fn suspects<'a>(comparison: &Comparison<'a>) -> (Vec<Suspect>, Vec<&'a str>) {
+    let (mut suspects, mut unknown) = (Vec::new(), Vec::new());
+    for finding in &comparison.findings {
+        let is_traced = finding.verdict == Verdict::Regressed || finding.is_suspect();
+        match finding.metric.zip(finding.change) {
+            Some((metric, change)) if is_traced && change.value > finding.threshold => {
+                suspects.push(Suspect {
+                    case: finding.case.into(),
+                    metric: metric.name.clone(),
+                    direction: metric.direction,
+                    threshold: finding.threshold,
+                    change,
+                });
+            }
+            _ if is_traced || matches!(finding.verdict, Verdict::Failed | Verdict::Missing) => {
+                unknown.push(finding.case);
+            }
+            _ => {}
+        }
+    }
+    let traced: BTreeSet<_> = suspects.iter().map(|it| it.case.as_str()).collect();
+    unknown.retain(|case| !traced.contains(case));
+    unknown.dedup();
+    (suspects, unknown)
 }
 
 /// Builds and measures revisions.

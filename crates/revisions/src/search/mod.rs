@@ -11,5 +11,5 @@ mod walk;
 pub use benchforge_compare::statistics::Estimate;
 pub use benchforge_results::Direction;
 pub use finding::{Finding, Kind};
-pub use lab::{Answer, Lab, Suspect, Trial};
+pub use lab::{Answer, Lab, Suspect, Trial, suspects};
 pub use walk::search;
