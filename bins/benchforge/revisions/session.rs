@@ -10,7 +10,7 @@ use benchforge_report::printable;
 use benchforge_results::Results;
 use benchforge_revisions::{Benchmark, Cancel, Cause, Error, Event, Project, Recipe, Repository};
 
-use super::project::{Settings, Typed};
+use super::settings::{Settings, Typed};
 
 /// Finds the repository and its settings, and does `work` there until a signal comes.
 pub fn run(
@@ -23,12 +23,10 @@ pub fn run(
         let here = std::env::current_dir().context("cannot find the working folder")?;
         let repository = Repository::containing(&here, cancel)?;
         let settings = &Settings::read(repository.root(), typed)?;
-        let benchmarks = settings.benchmarks.iter().map(|it| Benchmark {
+        let benchmarks = settings.benchmarks.iter().map(|(it, flags)| Benchmark {
             name: it.name.clone(),
             command: it.command.clone(),
-            harness: Box::new(|sides| {
-                (it.flags.harness(sides, &settings.run, cancel)).map_err(cause)
-            }),
+            harness: Box::new(|sides| flags.harness(sides, &settings.run, cancel).map_err(cause)),
         });
         let project = Project {
             repository,

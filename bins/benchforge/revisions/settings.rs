@@ -1,104 +1,141 @@
-//! The keys of `benchforge.toml` as flags, so that the file knows every flag that `run` has.
+//! What to build and measure: `benchforge.toml`, overridden by the flags that were typed.
 
-use std::any::TypeId;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use benchforge::invocation;
-use benchforge_revisions::config::{Setting, Value};
-use clap::error::ErrorKind;
+use anyhow::{Result, ensure};
+use benchforge::run::RunFlags;
+use benchforge::verdict::Format;
+use benchforge::{UsageError, invocation};
+use benchforge_revisions::config::{Config, FILE_NAME, Section, Setting};
 use clap::parser::ValueSource;
-use clap::{Arg, ArgMatches, Command};
+use clap::{ArgMatches, Args, Command, FromArgMatches};
 
-/// One flag, as the words of a command line.
-#[derive(Clone)]
-pub struct Flag {
-    pub id: clap::Id,
-    pub words: Vec<OsString>,
+use super::keys;
+use crate::harness::HarnessFlags;
+use crate::run;
+
+/// The flags that may differ between a run and its resumption.
+const PASSING_FLAGS: [&str; 5] = ["format", "out", "resume", "retry-failed", "seed"];
+
+#[derive(clap::Args)]
+struct ProjectFlags {
+    /// The benchmark, as one argument; it runs in the top folder of each revision
+    #[arg(value_name = "COMMAND")]
+    command: Option<String>,
+    /// The shell command that builds a revision, in its top folder
+    #[arg(long, value_name = "COMMAND")]
+    build: Option<String>,
+    #[command(flatten)]
+    shared: run::Flags,
 }
 
-/// The flags that the user typed.
-pub fn typed(parser: &Command, matches: &ArgMatches) -> Vec<Flag> {
-    let is_typed =
-        |arg: &&Arg| matches.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine);
-    let flags = parser.get_arguments().filter(|arg| !arg.is_positional());
-    let flag = |arg: &Arg| Flag {
-        id: arg.get_id().clone(),
-        words: invocation::spelled(arg, matches),
-    };
-    flags.filter(is_typed).map(flag).collect()
-}
+/// The flags as they were typed, before the file is known.
+pub struct Typed(ArgMatches);
 
-/// The flag that a key stands for, or what is wrong with it. Paths start from `root`.
-pub fn flag(
-    parser: &Command,
-    setting: &Setting,
-    own_keys: &[&str],
-    root: &Path,
-) -> Result<Flag, String> {
-    let key = &setting.key;
-    let mut args = parser.get_arguments();
-    let Some(arg) = args.find(|arg| arg.get_long() == Some(key) && key != "help") else {
-        let known = parser.get_arguments().filter_map(Arg::get_long);
-        let scored = (own_keys.iter().copied().chain(known)).map(|it| (strsim::jaro(key, it), it));
-        return Err(match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((0.8.., near)) => format!("unknown key `{key}`; did you mean `{near}`?"),
-            _ => format!("unknown key `{key}`; the keys are the long flags of `benchforge check`"),
-        });
-    };
-    let mut uses = uses(arg, &setting.value).map_err(|form| format!("`{key}` takes {form}"))?;
-    if arg.get_value_parser().type_id() == TypeId::of::<PathBuf>() {
-        (uses.iter_mut().flatten()).for_each(|path| *path = root.join(&path).into());
+impl Args for Typed {
+    fn augment_args(command: Command) -> Command {
+        ProjectFlags::augment_args(command)
     }
-    let flag = Flag {
-        id: arg.get_id().clone(),
-        words: invocation::spell(arg, uses),
-    };
-    match parser.clone().try_get_matches_from(&flag.words) {
-        // It may need a flag that another key gives.
-        Err(error) if error.kind() != ErrorKind::MissingRequiredArgument => Err(cause(&error)),
-        _ => Ok(flag),
+
+    fn augment_args_for_update(command: Command) -> Command {
+        ProjectFlags::augment_args_for_update(command)
     }
 }
 
-/// The parser's complaint in one line, without its usage text.
-pub fn cause(error: &clap::Error) -> String {
-    let text = error.to_string();
-    let cause = text.split("\n\n").next().unwrap_or_default();
-    let words = cause.trim_start_matches("error: ").split_whitespace();
-    words.collect::<Vec<_>>().join(" ")
+impl FromArgMatches for Typed {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self(matches.clone()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        self.0.clone_from(matches);
+        Ok(())
+    }
 }
 
-/// The values of each use of a flag, or else the form that the key should have.
-fn uses(arg: &Arg, value: &Value) -> Result<Vec<Vec<OsString>>, &'static str> {
-    let word = |value: &Value| match value {
-        Value::Word(word) => Ok(OsString::from(word)),
-        _ => Err("a string or a number, or a list of those"),
-    };
-    let words = |values: &[Value]| values.iter().map(word).collect::<Result<Vec<_>, _>>();
-    let takes_several = arg.get_num_args().is_some_and(|it| it.max_values() > 1)
-        || arg.get_value_delimiter().is_some();
-    let repeats = matches!(arg.get_action(), clap::ArgAction::Append);
-    match value {
-        Value::Switch(is_on) if !arg.get_action().takes_values() => {
-            Ok(vec![Vec::new(); usize::from(*is_on)])
+pub struct Settings {
+    pub base: Option<String>,
+    pub build: Option<String>,
+    /// At least one.
+    pub benchmarks: Vec<(Section, HarnessFlags)>,
+    pub format: Format,
+    pub run: RunFlags,
+    /// The words that decide what is measured.
+    pub definition: Vec<OsString>,
+}
+
+impl Settings {
+    pub fn read(root: &Path, Typed(typed): &Typed) -> Result<Self> {
+        let config = Config::read(&root.join(FILE_NAME))?;
+        let bare = Command::new("benchforge").no_binary_name(true);
+        let mut parser = run::Flags::augment_args(bare.disable_help_flag(true));
+        parser.build();
+        let mut definition = Vec::new();
+        // A benchmark's own keys outweigh those of all, and typed flags outweigh both.
+        let mut flags_with = |own: &[Setting]| -> Result<run::Flags> {
+            let mut flags = BTreeMap::new();
+            for setting in config.settings.iter().chain(own) {
+                flags.insert(setting.key.clone(), keys::words(&parser, &config, setting)?);
+            }
+            for arg in parser.get_arguments() {
+                if typed.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine) {
+                    let key = arg.get_long().unwrap_or_default();
+                    flags.insert(key.into(), invocation::spelled(arg, typed));
+                }
+            }
+            let matches = parser
+                .clone()
+                .try_get_matches_from(flags.values().flatten());
+            let matches = matches
+                .map_err(|it| UsageError(format!("with {FILE_NAME}: {}", keys::cause(&it))))?;
+            flags.retain(|key, _| !PASSING_FLAGS.contains(&key.as_str()));
+            definition.extend(flags.into_values().flatten());
+            Ok(run::Flags::from_arg_matches(&matches)?)
+        };
+        let whole = flags_with(&[])?;
+        let mut benchmarks = Vec::new();
+        for section in &config.benchmarks {
+            let mut own = section.settings.iter();
+            if let Some(Setting { key, line, .. }) = own.find(|it| is_of_whole_run(&it.key)) {
+                let message = format!(
+                    "`{key}` applies to all benchmarks, so it belongs above the first [[benchmark]]"
+                );
+                return Err(config.fault(*line, message).into());
+            }
+            benchmarks.push((section.clone(), flags_with(&section.settings)?.harness));
         }
-        _ if !arg.get_action().takes_values() => Err("true or false"),
-        Value::List(items) if takes_several && words(items).is_ok() => Ok(vec![words(items)?]),
-        Value::List(items) if repeats => (items.iter())
-            .map(|item| match item {
-                Value::List(values) if takes_several => words(values),
-                _ => Ok(vec![word(item)?]),
-            })
-            .collect(),
-        Value::Table(entries) if repeats => (entries.iter())
-            .map(|entry| {
-                Ok(vec![
-                    [(&entry.key).into(), word(&entry.value)?].join("=".as_ref()),
-                ])
-            })
-            .collect(),
-        Value::List(_) => Err("one value, not a list"),
-        _ => Ok(vec![vec![word(value)?]]),
+        if let Some(command) = typed.get_one::<String>("command") {
+            let section = Section {
+                name: command.clone(),
+                command: command.clone(),
+                settings: Vec::new(),
+            };
+            benchmarks = vec![(section, whole.harness.clone())];
+        }
+        let advice = format!(
+            "give the benchmark's COMMAND, or set `command` in {}",
+            config.path.display()
+        );
+        ensure!(!benchmarks.is_empty(), UsageError(advice));
+        for (section, flags) in &benchmarks {
+            flags.check()?;
+            definition.extend([&section.name, &section.command].map(Into::into));
+        }
+        Ok(Self {
+            base: config.base,
+            build: typed.get_one("build").cloned().or(config.build),
+            format: whole.format,
+            run: whole.run(),
+            benchmarks,
+            definition,
+        })
     }
+}
+
+fn is_of_whole_run(key: &str) -> bool {
+    let run = RunFlags::augment_args(Command::new("run"));
+    ["base", "build", "copy", "format", "via"].contains(&key)
+        || run.get_arguments().any(|arg| arg.get_long() == Some(key))
 }

@@ -33,6 +33,16 @@ pub enum Error {
         /// What it said.
         message: String,
     },
+    /// Something in `benchforge.toml` is wrong.
+    #[error("{}:{line}: {message}", path.display())]
+    Config {
+        /// The file.
+        path: PathBuf,
+        /// The line, from 1.
+        line: usize,
+        /// What is wrong.
+        message: String,
+    },
     /// No commit has this name.
     #[error("the repository has no commit `{0}`")]
     UnknownRevision(String),
