@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::kernels::{self, Build};
 use crate::workspace::{self, Binaries};
@@ -125,12 +125,7 @@ pub enum Show {
 
 /// Runs the steps in `folder`, with the binaries that are in `bin`.
 pub fn take(steps: &[Step], bin: &Path, folder: &Path, show: Show) -> Result<()> {
-    let inherited = std::env::var_os("PATH").context("PATH is not set")?;
-    let path = std::env::join_paths(
-        [bin.to_owned()]
-            .into_iter()
-            .chain(std::env::split_paths(&inherited)),
-    )?;
+    let path = workspace::path_with([bin])?;
     for (heading, commands) in steps {
         if show == Show::All {
             println!("\n## {heading}");

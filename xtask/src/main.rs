@@ -16,9 +16,9 @@ use clap::Parser;
 enum Task {
     /// Take the examples through all six binaries, ending in a verdict and a report
     Demo,
-    /// Run all that CI runs, installing what that needs
+    /// Run every step of CI that needs no reference corpus, installing what that needs
     Ci,
-    /// Pack the binaries, man pages and completions into an archive
+    /// Build the wheel, and an archive of the binaries, man pages and completions
     Dist,
     /// Check the built binaries against the reference corpus and real outside tools
     Conformance(conformance::Args),
@@ -29,10 +29,11 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Demo => demo::run(),
-        Task::Ci => workspace::run(&mut std::process::Command::new(
-            workspace::root().join(".ci/run"),
-        )),
-        Task::Dist => dist::build().map(|archive| println!("{}", archive.display())),
+        Task::Ci => {
+            let mut steps = workspace::for_building(workspace::tool("bash")?);
+            workspace::run(steps.args([".ci/run", "--without-corpus"]))
+        }
+        Task::Dist => dist::run(),
         Task::Conformance(args) => conformance::run(&args),
         Task::Bench(args) => bench::run(&args),
     }

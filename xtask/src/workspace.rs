@@ -1,6 +1,6 @@
 //! Where things are, and how tasks build and start programs.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -14,6 +14,9 @@ pub const BINARIES: [&str; 6] = [
     "mlir-mbr",
     "rocsparse-bench-execute",
 ];
+
+/// A library that, when preloaded, gives a server made-up users or a made-up host name.
+pub const NSS_WRAPPER: &str = "/usr/lib/x86_64-linux-gnu/libnss_wrapper.so";
 
 /// The root of the checkout.
 pub fn root() -> &'static Path {
@@ -34,19 +37,25 @@ pub fn target() -> Result<PathBuf> {
 
 /// Cargo, started in the root of the checkout.
 pub fn cargo() -> Command {
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo.current_dir(root());
+    for_building(Command::new(
+        std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()),
+    ))
+}
+
+/// Starts a command that builds the workspace in the root of the checkout.
+pub fn for_building(mut command: Command) -> Command {
+    command.current_dir(root());
     // `cargo run` describes xtask in these. Build scripts that watch them would run again.
     for (name, _) in std::env::vars_os() {
         let text = name.to_string_lossy();
         if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
-            cargo.env_remove(&name);
+            command.env_remove(&name);
         }
     }
-    cargo
+    command
 }
 
-/// The folder of freshly built binaries.
+/// The folder of the binaries.
 pub struct Binaries(PathBuf);
 
 impl Binaries {
@@ -55,11 +64,13 @@ impl Binaries {
         run(cargo()
             .args(["build", "--quiet", "--bins"])
             .args(release.then_some("--release")))?;
-        Ok(Self(target()?.join(if release {
-            "release"
-        } else {
-            "debug"
-        })))
+        Self::locate(release)
+    }
+
+    /// Where they are once they have been built.
+    pub fn locate(release: bool) -> Result<Self> {
+        let profile = if release { "release" } else { "debug" };
+        Ok(Self(target()?.join(profile)))
     }
 
     pub fn folder(&self) -> &Path {
@@ -76,7 +87,7 @@ impl Binaries {
 }
 
 /// Flags that say where outside material lies.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Material {
     /// The folder with `corpus/` and `originals/`
     #[arg(long, value_name = "DIR", default_value_os_t = root().with_file_name("shared"))]
@@ -84,6 +95,8 @@ pub struct Material {
     /// An upstream checkout, such as `tensile=../Tensile`; adds what needs it
     #[arg(long, value_name = "NAME=DIR", value_parser = name_and_folder)]
     upstream: Vec<(String, PathBuf)>,
+    #[arg(skip)]
+    hides_corpus: bool,
 }
 
 fn name_and_folder(text: &str) -> Result<(String, PathBuf)> {
@@ -94,9 +107,26 @@ fn name_and_folder(text: &str) -> Result<(String, PathBuf)> {
 impl Material {
     /// A file or folder of the reference material, which must exist.
     pub fn shared(&self, relative: &str) -> Result<PathBuf> {
+        ensure!(
+            !self.hides_corpus,
+            "this check reads {relative}, so it must be declared with `check_corpus`"
+        );
         let path = self.shared.join(relative);
-        std::fs::canonicalize(&path)
-            .with_context(|| format!("{} is missing; see --shared", path.display()))
+        std::fs::canonicalize(&path).with_context(|| {
+            format!(
+                "{} is missing; give the folder of the corpus as --shared DIR, or run \
+                 `cargo xtask conformance --without-corpus`",
+                path.display()
+            )
+        })
+    }
+
+    /// The same, except that `shared` fails.
+    pub fn without_corpus(&self) -> Self {
+        Self {
+            hides_corpus: true,
+            ..self.clone()
+        }
     }
 
     /// The upstream checkout of this name, if one was given.
@@ -131,6 +161,15 @@ pub fn tool(name: impl AsRef<OsStr>) -> Result<Command> {
     let path = which::which(name)
         .with_context(|| format!("{} is missing; run .ci/install", name.display()))?;
     Ok(Command::new(path))
+}
+
+/// Our `PATH`, with these folders in front.
+pub fn path_with<const N: usize>(first: [&Path; N]) -> Result<OsString> {
+    let inherited = std::env::var_os("PATH").context("PATH is not set")?;
+    let folders = first.map(Path::to_owned).into_iter();
+    Ok(std::env::join_paths(
+        folders.chain(std::env::split_paths(&inherited)),
+    )?)
 }
 
 /// Runs a command that must succeed, letting it print.

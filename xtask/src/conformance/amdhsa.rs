@@ -11,9 +11,9 @@ mod triton;
 use super::Suite;
 
 pub fn check(suite: &Suite) {
-    suite.check("amdhsa: edge cases", assembly::edge_cases);
+    suite.check_corpus("amdhsa: edge cases", assembly::edge_cases);
     suite.check("amdhsa: syntax against llvm-mc", assembly::syntax);
-    suite.check("amdhsa: occupancy against clang 22", occupancy::table);
+    suite.check_corpus("amdhsa: occupancy against clang 22", occupancy::table);
     suite.check(
         "amdhsa: occupancy against clang 23",
         occupancy::random_kernels,
@@ -24,7 +24,7 @@ pub fn check(suite: &Suite) {
     );
     suite.check("amdhsa: every form of built code", compiler::every_form);
     suite.check("amdhsa: OpenMP", compiler::openmp);
-    suite.check("amdhsa: shipped libraries", libraries::check);
+    suite.check_corpus("amdhsa: shipped libraries", libraries::check);
     suite.check("amdhsa: a wheel and a .deb", packages::shipped);
     suite.check("amdhsa: IREE modules", packages::iree);
     suite.check("amdhsa: Triton caches", triton::caches);

@@ -8,10 +8,14 @@ mod support;
 use super::Suite;
 
 pub fn check(suite: &Suite) {
-    suite.check("drivers: timing flags", lines::timing_flags);
-    suite.check("drivers: lines that are kept", lines::kept_lines);
-    suite.check("drivers: calls in logs and lists", lines::calls);
-    suite.check("drivers: recorded signatures", shapes::recorded_signatures);
-    suite.check("drivers: BOO's own parser", shapes::real_parser);
-    suite.check("drivers: recorded output", outputs::recorded_output);
+    suite.check_corpus("drivers: timing flags", lines::timing_flags);
+    suite.check_corpus("drivers: lines that are kept", lines::kept_lines);
+    suite.check_corpus("drivers: calls in logs and lists", lines::calls);
+    suite.check_corpus("drivers: recorded signatures", shapes::recorded_signatures);
+    suite.check("drivers: BOO's own parser", shapes::unusual_lines);
+    suite.check_corpus(
+        "drivers: BOO's own parser on real lists",
+        shapes::real_lists,
+    );
+    suite.check_corpus("drivers: recorded output", outputs::recorded_output);
 }

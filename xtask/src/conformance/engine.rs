@@ -15,8 +15,9 @@ pub fn check(suite: &Suite) {
         "Google Benchmark 1.7 against its latest release",
         two_releases,
     );
-    suite.check("rocblas-bench and hipblaslt-bench tables", blas_tables);
-    suite.check("other tools' JSON", foreign_json);
+    suite.check_corpus("rocblas-bench and hipblaslt-bench tables", blas_tables);
+    suite.check_corpus("other tools' JSON", foreign_json);
+    suite.check("hyperfine's JSON", |_| hyperfine_json());
 }
 
 /// The figure of a metric in the last measurement of a case.
@@ -216,6 +217,10 @@ fn foreign_json(suite: &Suite) -> Result<String> {
             "{file}: {metric} is {found:?}, not {value}"
         );
     }
+    Ok(format!("{} tools", expected.len()))
+}
+
+fn hyperfine_json() -> Result<String> {
     let folder = tempfile::tempdir()?;
     let mut hyperfine = tool("hyperfine")?;
     stdout(
@@ -229,5 +234,5 @@ fn foreign_json(suite: &Suite) -> Result<String> {
         results.cases["true"].len() == 3 && results.failures().count() == 3,
         "hyperfine's runs are misread"
     );
-    Ok("four tools".into())
+    Ok("three runs that pass, and three that fail".into())
 }

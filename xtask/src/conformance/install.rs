@@ -1,4 +1,6 @@
-//! The ways in which strangers get benchforge: three of installing it, and its crates.
+//! The ways in which strangers get benchforge: four of installing it, and its crates.
+
+mod crates;
 
 use std::fs;
 use std::path::Path;
@@ -9,37 +11,16 @@ use super::Suite;
 use crate::workspace::{self, BINARIES, cargo, root, stdout, tool};
 use crate::{demo, dist};
 
-const LEAVES: [&str; 6] = [
-    "amdhsa",
-    "commands",
-    "discovery",
-    "exec",
-    "timing-args",
-    "ukernel",
-];
-
 pub fn check(suite: &Suite) {
-    suite.check("cargo xtask dist", |_| archive());
+    suite.check("cargo install --git", |_| from_git());
+    suite.check("cargo package", |_| crates::packages());
+    suite.check("each leaf crate alone", |_| crates::leaves_alone());
+    // These three share one release build. They come last, as `.ci/run` may still be making it.
+    suite.check("the archive of cargo xtask dist", |_| archive());
+    suite.check("the wheel of cargo xtask dist", |_| wheel());
     suite.check("cargo install --path", |_| {
-        install(&[
-            "--path",
-            ".",
-            "--locked",
-            "--target-dir",
-            &workspace::target()?.to_string_lossy(),
-        ])
+        install(&["--path", ".", "--locked"], &workspace::target()?)
     });
-    // From nothing and with the newest dependencies, as a stranger would. In our target folder,
-    // cargo would take the checkout's crates for built.
-    suite.check("cargo install --git", |_| {
-        install(&[
-            "--git",
-            &format!("file://{}", root().display()),
-            "benchforge",
-        ])
-    });
-    suite.check("cargo package", |_| package());
-    suite.check("each leaf crate alone", |_| leaves_alone());
 }
 
 /// Has the binaries in `bin` do their jobs, away from the checkout.
@@ -59,7 +40,7 @@ fn archive() -> Result<String> {
     workspace::run(
         tool("tar")?
             .arg("-xzf")
-            .arg(dist::build()?)
+            .arg(dist::archive()?)
             .arg("--strip-components=1")
             .current_dir(&prefix),
     )?;
@@ -81,84 +62,63 @@ fn archive() -> Result<String> {
     use_binaries(&prefix.path().join("bin"))
 }
 
-fn install(source: &[&str]) -> Result<String> {
-    let prefix = tempfile::tempdir()?;
-    let mut install = cargo();
-    install
-        .args(["install", "--quiet"])
-        .args(source)
-        .env_remove("CARGO_TARGET_DIR");
-    stdout(install.arg("--root").arg(prefix.path()), 0)?;
-    use_binaries(&prefix.path().join("bin"))
-}
+fn wheel() -> Result<String> {
+    let environment = tempfile::tempdir()?;
+    let bin = environment.path().join("bin");
+    workspace::run(
+        tool("python3")?
+            .args(["-m", "venv"])
+            .arg(environment.path()),
+    )?;
+    let mut pip = tool(bin.join("pip"))?;
+    // Without a `PATH` it cannot use Rust, or anything else of this machine's.
+    pip.args(["install", "--no-index"]).env("PATH", &bin);
+    stdout(pip.arg(dist::wheel()?).current_dir(&environment), 0)?;
 
-fn package() -> Result<String> {
-    // Cargo keeps what it unpacked under a version, so an earlier run's crates would be verified.
-    let target = tempfile::tempdir()?;
-    let mut package = cargo();
-    stdout(
-        package
-            .args([
-                "package",
-                "--quiet",
-                "--workspace",
-                "--allow-dirty",
-                "--target-dir",
-            ])
-            .arg(target.path()),
+    let metadata = stdout(
+        tool(bin.join("pip"))?.args(["show", "--verbose", "benchforge"]),
         0,
     )?;
-    let files = fs::read_dir(target.path().join("package"))?.flatten();
-    let crates = files.filter(|file| {
-        file.path()
-            .extension()
-            .is_some_and(|ending| ending == "crate")
-    });
-    Ok(format!(
-        "{} crates build from their packages",
-        crates.count()
-    ))
+    for stated in [env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_LICENSE")] {
+        ensure!(metadata.contains(stated), "{stated} is not in {metadata}");
+    }
+    use_binaries(&bin)
 }
 
-fn leaves_alone() -> Result<String> {
-    for leaf in LEAVES {
-        let project = tempfile::tempdir()?;
-        let name = format!("benchforge-{leaf}");
-        fs::create_dir(project.path().join("src"))?;
-        fs::write(
-            project.path().join("src/lib.rs"),
-            format!("pub use {};", name.replace('-', "_")),
-        )?;
-        fs::copy(root().join("Cargo.lock"), project.path().join("Cargo.lock"))?;
-        for defaults in [true, false] {
-            let manifest = format!(
-                "[package]\nname = \"outsider\"\nedition = \"2024\"\n\n\
-                 [dependencies]\n{name} = {{ path = {:?}, default-features = {defaults} }}\n",
-                root().join("crates").join(leaf)
-            );
-            fs::write(project.path().join("Cargo.toml"), manifest)?;
-            let run = |arguments: &[&str]| {
-                stdout(
-                    cargo()
-                        .args(arguments)
-                        .current_dir(&project)
-                        .env("CARGO_TARGET_DIR", workspace::target()?),
-                    0,
-                )
-            };
-            run(&["check", "--quiet"])?;
-            let tree = run(&["tree", "--prefix", "none"])?;
-            let mut others = tree
-                .lines()
-                .filter_map(|line| line.split(' ').next())
-                .filter(|&other| other != name);
-            let unwanted =
-                others.find(|other| other.starts_with("benchforge") || other.starts_with("clap"));
-            ensure!(unwanted.is_none(), "{name} brings in {unwanted:?}");
+/// With the newest dependencies, as a stranger gets them. The release profile has its own checks.
+fn from_git() -> Result<String> {
+    // In our own target folder, cargo would take the checkout's crates for those of the commit.
+    let target = tempfile::tempdir()?;
+    copy_built_dependencies(target.path())?;
+    let url = format!("file://{}", root().display());
+    install(&["--git", &url, "--debug", "benchforge"], target.path())
+}
+
+/// Starts a target folder with what our debug build has compiled of other people's crates.
+fn copy_built_dependencies(target: &Path) -> Result<()> {
+    for part in ["debug/.fingerprint", "debug/build", "debug/deps"] {
+        fs::create_dir_all(target.join(part))?;
+        let mut copy = tool("cp")?;
+        copy.arg("-at").arg(target.join(part));
+        copy.current_dir(workspace::target()?.join(part));
+        for entry in fs::read_dir(workspace::target()?.join(part))? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let is_program = entry.file_type()?.is_file() && !name.starts_with("lib");
+            if !is_program && !name.contains("benchforge") {
+                copy.arg(name);
+            }
         }
+        workspace::run(&mut copy)?;
     }
-    Ok(format!(
-        "{} build with and without their default features",
-        LEAVES.len()
-    ))
+    Ok(())
+}
+
+fn install(source: &[&str], target: &Path) -> Result<String> {
+    let prefix = tempfile::tempdir()?;
+    let mut install = cargo();
+    install.args(["install", "--quiet"]).args(source);
+    install.arg("--target-dir").arg(target);
+    stdout(install.arg("--root").arg(prefix.path()), 0)?;
+    use_binaries(&prefix.path().join("bin"))
 }

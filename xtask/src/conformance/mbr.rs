@@ -17,11 +17,11 @@ const LNT_PYTHON: &str = "lnt/bin/python";
 const NEW_PYTHON: &str = "new_python/bin/python";
 
 pub fn check(suite: &Suite) {
-    suite.check("mbr --list", |suite| {
+    suite.check_corpus("mbr --list", |suite| {
         each_case(suite, "discovery", check_listing)
     });
-    suite.check("mbr runs", |suite| each_case(suite, "run", check_run));
-    suite.check("mbr report", check_sample_report);
+    suite.check_corpus("mbr runs", |suite| each_case(suite, "run", check_run));
+    suite.check_corpus("mbr report", check_sample_report);
     suite.check("mbr to LNT", check_lnt);
 }
 

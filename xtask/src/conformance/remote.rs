@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::net::{TcpListener, TcpStream};
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::Suite;
-use crate::workspace::{self, stdout, tool};
+use crate::workspace::{self, NSS_WRAPPER, installed, stdout, tool};
 
 pub fn check(suite: &Suite) {
     suite.check("--via through OpenSSH, mksh and toybox", through_ssh);
@@ -38,21 +38,32 @@ impl Server {
             folder.join("sshd_config"),
             format!(
                 "ListenAddress {address}\nHostKey {at}/host\nAuthorizedKeysFile {at}/user.pub\n\
-                 AuthenticationMethods publickey\nStrictModes no\nPidFile none\nUsePAM yes\n"
+                 AuthenticationMethods publickey\nStrictModes no\nPidFile none\n"
             ),
         )?;
         let host_key = fs::read_to_string(folder.join("host.pub"))?;
         fs::write(folder.join("known"), format!("box {host_key}"))?;
+        // We log in as a made-up user with our own ids. Root's sshd needs a user `sshd` too.
+        let owner = fs::metadata(folder)?;
+        let (user, group) = (owner.uid(), owner.gid());
+        fs::write(
+            folder.join("passwd"),
+            format!("guest:*:{user}:{group}::{at}:/bin/sh\nsshd:*:65534:65534::/:/bin/false\n"),
+        )?;
         // Only root's sshd needs this folder, and only root can make it.
         let _ = fs::create_dir("/run/sshd");
         let server = Self {
-            process: (tool("/usr/sbin/sshd")?.args(["-D", "-e", "-f"]))
+            process: tool(installed("servers/usr/sbin/sshd")?)?
+                .args(["-D", "-e", "-f"])
                 .arg(folder.join("sshd_config"))
+                .env("LD_PRELOAD", NSS_WRAPPER)
+                .env("NSS_WRAPPER_PASSWD", folder.join("passwd"))
+                .env("NSS_WRAPPER_GROUP", "/etc/group")
                 .stderr(Stdio::null())
                 .spawn()?,
             via: format!(
                 "ssh -F none -i {at}/user -o IdentitiesOnly=yes -o BatchMode=yes -o HostKeyAlias=box \
-                 -o UserKnownHostsFile={at}/known -p {} 127.0.0.1 env PATH={at}/bin TMPDIR={at}/tmp",
+                 -o UserKnownHostsFile={at}/known -p {} guest@127.0.0.1 env PATH={at}/bin TMPDIR={at}/tmp",
                 address.port()
             ),
         };

@@ -17,21 +17,21 @@ const PROGRAM: &str = "generate-ukernel-benchmark";
 
 pub fn check(suite: &Suite) {
     for family in ["reduce", "gemm"] {
-        suite.check(&format!("{family} specs"), |suite| specs(suite, family));
+        suite.check_corpus(&format!("{family} specs"), |suite| specs(suite, family));
     }
-    suite.check("all specs through one manifest", manifest);
+    suite.check_corpus("all specs through one manifest", manifest);
     for year in ["2024", "2026"] {
-        suite.check(&format!("kernel names of {year}"), |suite| {
+        suite.check_corpus(&format!("kernel names of {year}"), |suite| {
             names(suite, year)
         });
     }
     suite.check("example kernels", |_| example_kernels());
     suite.check("CMake and Google Benchmark", cmake);
-    if let Some(checkout) = suite.material.upstream("xnnpack-2026") {
-        suite.check("XNNPACK's checked-in GEMM benchmarks", |suite| {
-            checked_in(suite, checkout)
-        });
-    }
+    suite.check_upstream(
+        "XNNPACK's checked-in GEMM benchmarks",
+        "xnnpack-2026",
+        checked_in,
+    );
 }
 
 #[derive(Deserialize)]

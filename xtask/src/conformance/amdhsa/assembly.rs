@@ -160,22 +160,18 @@ pub fn check_upstream(suite: &Suite) {
         ),
         ("miopen", "src/kernels", "miopen"),
     ] {
-        if let Some(checkout) = suite.material.upstream(upstream) {
-            suite.check(&format!("amdhsa: {name}"), |suite| {
-                real_files(suite, &checkout.join(folder), name)
-            });
-        }
-    }
-    if let Some(tensile) = suite.material.upstream("tensile") {
-        suite.check("amdhsa: find in Tensile", |suite| {
-            find_in_tensile(suite, &tensile.join("Tensile"))
+        suite.check_upstream(&format!("amdhsa: {name}"), upstream, |suite, checkout| {
+            real_files(suite, &checkout.join(folder), name)
         });
     }
-    if let Some(checkout) = suite.material.upstream("hipblaslt") {
-        suite.check("amdhsa: lint of hipBLASLt", |suite| {
-            lint(suite, &checkout.join("tensilelite/Tensile/CustomKernels"))
-        });
-    }
+    suite.check_upstream("amdhsa: find in Tensile", "tensile", |suite, checkout| {
+        find_in_tensile(suite, &checkout.join("Tensile"))
+    });
+    suite.check_upstream(
+        "amdhsa: lint of hipBLASLt",
+        "hipblaslt",
+        |suite, checkout| lint(suite, &checkout.join("tensilelite/Tensile/CustomKernels")),
+    );
 }
 
 fn real_files(suite: &Suite, folder: &Path, name: &str) -> Result<String> {

@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::support::{cell, command, json, same, table};
+use super::support::{cell, command, json, same};
 use crate::conformance::Suite;
 use crate::workspace::{root, run, stdout, tool};
 
@@ -121,18 +121,17 @@ fn compare(suite: &Suite, path: &Path, expected: &HashMap<&str, Figures>) -> Res
 pub fn every_processor(suite: &Suite) -> Result<String> {
     let folder = tempfile::tempdir()?;
     let folder = folder.path();
-    let processors = table(suite, "targets-llvm22.tsv")?;
+    let mut ask = tool("clang-22")?;
+    let listing = ask.args(["--target=amdgcn-amd-amdhsa", "-print-supported-cpus"]);
+    let listing = String::from_utf8(listing.output()?.stderr)?;
     let mut builds: Vec<(&str, &[&str])> = vec![
         ("gfx1030", &["-mwavefrontsize64"]),
         ("gfx1100", &["-mcumode"]),
         ("gfx1201", &["-mwavefrontsize64", "-mcumode"]),
         ("gfx906", &["-mcode-object-version=4"]),
     ];
-    // LLVM 22 no longer knows these two.
-    let known = processors
-        .iter()
-        .map(|row| row["cpu"].as_str())
-        .filter(|cpu| !matches!(*cpu, "gfx940" | "gfx941"));
+    ensure!(listing.contains("gfx942"), "clang lists {listing}");
+    let known = (listing.split_whitespace()).filter(|word| word.starts_with("gfx"));
     builds.extend(known.map(|cpu| (cpu, &[][..])));
     for &(cpu, flags) in &builds {
         let expected = HashMap::from([(cpu, compile(folder, cpu, flags)?)]);

@@ -108,10 +108,12 @@ pub fn recorded_signatures(suite: &Suite) -> Result<String> {
     Ok(format!("{agreed} commands have BOO's shapes"))
 }
 
-/// BOO parses what `--for boo` prints and runs it on tensors without data. That must be the
-/// problem of the line as it was written, at the cost that `list` states.
-pub fn real_parser(suite: &Suite) -> Result<String> {
-    let mut text = String::from(UNUSUAL);
+pub fn unusual_lines(suite: &Suite) -> Result<String> {
+    real_parser(suite, UNUSUAL)
+}
+
+pub fn real_lists(suite: &Suite) -> Result<String> {
+    let mut text = String::new();
     for prefix in ["miopen-", "boo-", "rocmlir-"] {
         for path in lists(suite, prefix)? {
             // The release has no bnorm, and `aten::` lines pass through untouched.
@@ -122,8 +124,14 @@ pub fn real_parser(suite: &Suite) -> Result<String> {
             text.extend(known.flat_map(|line| [line, "\n"]));
         }
     }
+    real_parser(suite, &text)
+}
+
+/// BOO parses what `--for boo` prints and runs it on tensors without data. That must be the
+/// problem of the line as it was written, at the cost that `list` states.
+fn real_parser(suite: &Suite, text: &str) -> Result<String> {
     let mut problems = Vec::new();
-    for command in commands(&text)? {
+    for command in commands(text)? {
         problems.extend(
             command
                 .rewrite(Dialect::Boo)?
@@ -131,7 +139,7 @@ pub fn real_parser(suite: &Suite) -> Result<String> {
                 .map(|part| part.problem),
         );
     }
-    let rows = list_text(suite, &["--for", "boo"], &text)?.rows;
+    let rows = list_text(suite, &["--for", "boo"], text)?.rows;
 
     let folder = tempfile::tempdir()?;
     let [written, rewritten] =

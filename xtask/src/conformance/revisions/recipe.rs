@@ -8,17 +8,14 @@ use serde_yaml::Value;
 
 use super::cmake::{documented, project};
 use crate::conformance::Suite;
+use crate::conformance::workflow::actionlint;
 use crate::history::{self, git};
-use crate::workspace::{installed, stdout, tool};
+use crate::workspace::{path_with, stdout, tool};
 
 pub fn lint(_: &Suite) -> Result<String> {
     let workflow = tempfile::NamedTempFile::with_suffix(".yml")?;
     fs::write(&workflow, documented("yaml")?)?;
-    let mut actionlint = tool(installed("actionlint/bin/actionlint")?)?;
-    let output = actionlint.arg(workflow.path()).output()?;
-    let faults = String::from_utf8_lossy(&output.stdout);
-    ensure!(output.status.success(), "{faults}");
-    Ok("no finding".into())
+    actionlint(workflow.path())
 }
 
 pub fn run(suite: &Suite) -> Result<String> {
@@ -80,11 +77,7 @@ fn perform(suite: &Suite, step: &Value, runner: &Path, code: i32) -> Result<()> 
             fs::copy(workspace.join(path), runner.join("artifact"))?;
         }
         (None, Some(script)) => {
-            let search = format!(
-                "{}:{}",
-                suite.binaries.folder().display(),
-                std::env::var("PATH")?
-            );
+            let search = path_with([suite.binaries.folder()])?;
             let mut bash = tool("bash")?;
             bash.args(["-e", "-c", script])
                 .current_dir(workspace)

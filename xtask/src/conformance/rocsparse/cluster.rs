@@ -1,16 +1,17 @@
 //! A real Slurm of two nodes, each with two fake GPUs, that listens on loopback only.
 
+use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
-use std::net::{Ipv4Addr, TcpListener, ToSocketAddrs};
+use std::net::{Ipv4Addr, TcpListener};
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use crate::workspace::{run, stdout, tool};
+use crate::workspace::{NSS_WRAPPER, installed, path_with, run, stdout, tool};
 
 const PATIENCE: Duration = Duration::from_secs(180);
 const NODES: [&str; 2] = ["n1", "n2"];
@@ -18,30 +19,33 @@ const NODES: [&str; 2] = ["n1", "n2"];
 pub struct Cluster {
     daemons: Vec<Child>,
     folder: TempDir,
+    /// The `usr` folder of Debian's packages, which are unpacked and not installed.
+    programs: PathBuf,
+    search_path: OsString,
 }
 
 impl Cluster {
     pub fn start() -> Result<Self> {
-        // Slurm binds to the address of the host's name.
-        let host = stdout(&mut tool("hostname")?, 0)?;
-        let mut addresses = (host.trim(), 0).to_socket_addrs()?;
+        let programs = installed("servers/usr")?;
+        // The loader only warns of a missing library, and Slurm would then bind beyond loopback.
         ensure!(
-            addresses.all(|at| at.ip().is_loopback()),
-            "{} is not loopback",
-            host.trim()
+            Path::new(NSS_WRAPPER).exists(),
+            "{NSS_WRAPPER} is missing; run .ci/install"
         );
-
         let folder = tempfile::tempdir()?;
         // munged insists that everyone can reach its socket.
         fs::set_permissions(&folder, Permissions::from_mode(0o755))?;
         let mut cluster = Self {
             daemons: Vec::new(),
             folder,
+            search_path: path_with([&programs.join("bin")])?,
+            programs,
         };
         let ports = cluster.configure()?;
 
         let key = cluster.path("munge.key");
-        run(system_tool("mungekey")?
+        run(cluster
+            .program("sbin/mungekey")?
             .arg("--create")
             .arg("--keyfile")
             .arg(&key))?;
@@ -52,11 +56,18 @@ impl Cluster {
             ("--seed-file", "munged.seed"),
         ];
         let files = files.map(|(flag, name)| format!("{flag}={}", cluster.path(name).display()));
-        cluster.daemon(system_tool("munged")?.arg("--foreground").args(files))?;
+        cluster.daemon(
+            cluster
+                .program("sbin/munged")?
+                .arg("--foreground")
+                .args(files),
+        )?;
         wait_until("munged listens", || Ok(cluster.path("munge.sock").exists()))?;
-        cluster.daemon(system_tool("slurmctld")?.args(["-D", "-c"]))?;
+        cluster.daemon(cluster.program("sbin/slurmctld")?.args(["-D", "-c"]))?;
         for node in NODES {
-            cluster.daemon(system_tool("slurmd")?.args(["-D", "-N", node]))?;
+            let mut slurmd = cluster.program("sbin/slurmd")?;
+            slurmd.args(["-D", "-N", node, "-d"]);
+            cluster.daemon(slurmd.arg(cluster.programs.join("sbin/slurmstepd")))?;
         }
         wait_until("both nodes are idle", || {
             let idle = cluster
@@ -90,6 +101,7 @@ impl Cluster {
         let ports = ports.collect::<Result<Vec<_>>>()?;
         let user = stdout(tool("id")?.arg("-un"), 0)?;
         let (user, folder, controller) = (user.trim(), self.folder.path().display(), ports[0]);
+        let plugins = self.libraries();
         let mut settings = format!(
             "ClusterName=test
 SlurmctldHost=localhost(127.0.0.1)
@@ -102,6 +114,7 @@ StateSaveLocation={folder}/state
 SlurmdSpoolDir={folder}/%n
 SlurmctldPidFile={folder}/controller.pid
 SlurmdPidFile={folder}/%n.pid
+PluginDir={plugins:?}
 ProctrackType=proctrack/linuxproc
 MailProg=/bin/true
 SelectType=select/cons_tres
@@ -124,6 +137,8 @@ GresTypes=gpu
             self.path("gres.conf"),
             format!("Name=gpu File={folder}/gpu[0-1]\n"),
         )?;
+        // No job gets a cgroup, but the plugin for version 2 would ask systemd for one at its start.
+        fs::write(self.path("cgroup.conf"), "CgroupPlugin=cgroup/v1\n")?;
         fs::create_dir(self.path("state"))?;
         // Slurm names a GPU to a job only if its file is a device.
         symlink("/dev/null", self.path("gpu0"))?;
@@ -136,8 +151,10 @@ GresTypes=gpu
             .append(true)
             .create(true)
             .open(self.path("daemons.log"))?;
-        let daemon = self
-            .aim(command)
+        // Slurm binds to the address of the host's name, which need not be loopback.
+        let daemon = command
+            .env("LD_PRELOAD", NSS_WRAPPER)
+            .env("NSS_WRAPPER_HOSTNAME", "localhost")
             .stdout(log.try_clone()?)
             .stderr(log)
             .spawn()?;
@@ -151,12 +168,28 @@ GresTypes=gpu
 
     /// Makes a command, and Slurm's clients under it, talk to this cluster.
     pub fn aim<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        command.env("SLURM_CONF", self.path("slurm.conf"))
+        command
+            .env("SLURM_CONF", self.path("slurm.conf"))
+            .env("PATH", &self.search_path)
+            .env("LD_LIBRARY_PATH", self.libraries())
+    }
+
+    fn libraries(&self) -> PathBuf {
+        self.programs.join("lib/x86_64-linux-gnu/slurm-wlm")
+    }
+
+    /// The folder of Slurm's clients.
+    pub fn clients(&self) -> PathBuf {
+        self.programs.join("bin")
     }
 
     /// One of Slurm's clients, talking to this cluster.
     pub fn client(&self, name: &str) -> Result<Command> {
-        let mut command = tool(name)?;
+        self.program(&format!("bin/{name}"))
+    }
+
+    fn program(&self, relative: &str) -> Result<Command> {
+        let mut command = tool(self.programs.join(relative))?;
         self.aim(&mut command);
         Ok(command)
     }
@@ -181,11 +214,6 @@ impl Drop for Cluster {
             let _ = daemon.wait();
         }
     }
-}
-
-/// Debian keeps daemons off an ordinary user's `PATH`.
-fn system_tool(name: &str) -> Result<Command> {
-    tool(name).or_else(|_| tool(format!("/usr/sbin/{name}")))
 }
 
 pub fn wait_until(what: &str, mut is_so: impl FnMut() -> Result<bool>) -> Result<()> {

@@ -9,14 +9,10 @@ mod support;
 use super::Suite;
 
 pub fn check(suite: &Suite) {
-    suite.check("rocsparse arguments", corpus::arguments);
-    suite.check("rocsparse result files", corpus::separate_files);
-    suite.check("rocsparse merged layout", corpus::layout);
-    if let Some(checkout) = suite.material.upstream("rocsparse") {
-        suite.check("rocsparse upstream's readers", |suite| {
-            corpus::readers(suite, checkout)
-        });
-    }
+    suite.check_corpus("rocsparse arguments", corpus::arguments);
+    suite.check_corpus("rocsparse result files", corpus::separate_files);
+    suite.check_corpus("rocsparse merged layout", corpus::layout);
+    suite.check_upstream("rocsparse upstream's readers", "rocsparse", corpus::readers);
     suite.check("kills at random moments", kills::check);
     slurm::check(suite);
 }

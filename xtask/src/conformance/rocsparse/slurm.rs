@@ -1,11 +1,12 @@
 //! `--slurm` on a real cluster, with tasks that are stopped midway.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 use std::process::{Child, Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
 
 use super::cluster::{Cluster, wait_until};
@@ -27,12 +28,12 @@ exec real/rocsparse-bench "$@"
 "#;
 
 pub fn check(suite: &Suite) {
-    let mut cluster = None;
+    // It starts for the first check that is run, so that any of them can be run alone.
+    let started = LazyCell::new(Cluster::start);
+    let cluster = || (*started).as_ref().map_err(|error| anyhow!("{error:#}"));
     suite.check("slurm starts", |_| {
-        cluster = Some(Cluster::start()?);
-        Ok("two nodes on loopback".into())
+        cluster().map(|_| "two nodes on loopback".into())
     });
-    let Some(cluster) = &cluster else { return };
     let stops: [(_, &[_]); 3] = [
         ("cancelled", &["scancel"]),
         ("killed", &["scancel", "--full", "--signal=KILL"]),
@@ -40,25 +41,27 @@ pub fn check(suite: &Suite) {
     ];
     for (how, client) in stops {
         suite.check(&format!("slurm task {how} midway"), |suite| {
-            Run::new(suite, cluster, ODD_NAME)?.stop_a_task(client)
+            Run::new(suite, cluster()?, ODD_NAME)?.stop_a_task(client)
         });
     }
     suite.check("slurm task out of time", |suite| {
-        Run::new(suite, cluster, ODD_NAME)?.time_out()
+        Run::new(suite, cluster()?, ODD_NAME)?.time_out()
     });
     suite.check("slurm interrupted", |suite| {
-        Run::new(suite, cluster, "back\\slash")?.interrupt()
+        Run::new(suite, cluster()?, "back\\slash")?.interrupt()
     });
     suite.check("slurm without waiting", |suite| {
-        Run::new(suite, cluster, ODD_NAME)?.no_wait()
+        Run::new(suite, cluster()?, ODD_NAME)?.no_wait()
     });
     suite.check("slurm from the other binaries", |suite| {
-        other_binaries(suite, cluster)
+        other_binaries(suite, cluster()?)
     });
     suite.check("slurm tasks cancelled while they wait", |suite| {
-        Run::new(suite, cluster, ODD_NAME)?.cancel_waiting()
+        Run::new(suite, cluster()?, ODD_NAME)?.cancel_waiting()
     });
-    suite.check("slurm as the manual has it", |suite| manual(suite, cluster));
+    suite.check("slurm as the manual has it", |suite| {
+        manual(suite, cluster()?)
+    });
 }
 
 /// A sweep that has been run locally, and is about to be run on the cluster.
@@ -334,20 +337,18 @@ fn manual(suite: &Suite, cluster: &Cluster) -> Result<String> {
         "MIOpenDriver",
         "#!/bin/sh\nexec \"$STAND_IN\" miopen 1 \"$@\"\n",
     )?;
-    let inherited = std::env::var_os("PATH").unwrap_or_default();
-    let ours = [suite.binaries.folder().to_owned(), site.path("")];
-    let path = std::env::join_paths(ours.into_iter().chain(std::env::split_paths(&inherited)))?;
+    let path = workspace::path_with([suite.binaries.folder(), &site.path(""), &cluster.clients()])?;
 
     let page = fs::read_to_string(root().join("docs/clusters.md"))?;
     let blocks = page.split("```sh\n").skip(1);
     let mut count = 0;
     for line in blocks.flat_map(|block| block.lines().take_while(|&line| line != "```")) {
         let mut shell = site.command("sh", "-c");
-        shell
+        (cluster.aim(&mut shell))
             .arg(line)
             .env("PATH", &path)
             .env("STAND_IN", examples.join("drivers/stand_in.py"));
-        let printed = stdout(cluster.aim(&mut shell), 0)?;
+        let printed = stdout(&mut shell, 0)?;
         ensure!(
             printed.is_empty() == line.contains("--no-wait"),
             "`{line}` printed {printed:?}"

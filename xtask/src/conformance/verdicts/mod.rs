@@ -17,10 +17,10 @@ use support::records;
 
 pub fn check(suite: &Suite) {
     suite.check("statistics agree with SciPy", scipy);
-    suite.check("rank of XNNPACK's rdsum kernels", rank);
-    suite.check("rocsparse-bench's files", rocsparse);
+    suite.check_corpus("rank of XNNPACK's rdsum kernels", rank);
+    suite.check_corpus("rocsparse-bench's files", rocsparse);
     suite.check("both versions of LNT's report", lnt);
-    suite.check("recorded noise through the engine", replay::check);
+    suite.check_corpus("recorded noise through the engine", replay::check);
     suite.check("one regression in a large sweep", large_sweep);
     suite.check("HTML report in Chromium", browser::check);
 }
@@ -171,14 +171,8 @@ fn lnt(_: &Suite) -> Result<String> {
 /// The one simulation that is too slow for `cargo test`.
 fn large_sweep(_: &Suite) -> Result<String> {
     let mut test = workspace::cargo();
-    test.args([
-        "test",
-        "--quiet",
-        "--package",
-        "benchforge-compare",
-        "--test",
-        "compare",
-    ]);
+    // With `--workspace` it is the very program that `cargo test --workspace` builds.
+    test.args(["test", "--quiet", "--workspace", "--test", "compare"]);
     let printed = stdout(test.args(["--", "--ignored", "--nocapture"]), 0)?;
     let tally = printed
         .lines()
