@@ -87,12 +87,18 @@ impl ExceptionFlags {
 
 /// Prints the verdicts of a run, or its figures if it has one variant, and picks the exit code.
 ///
-/// `folder` is where the results are kept, if they are.
-pub fn conclude(results: &Results, format: Format, folder: Option<&Path>) -> Result<Exit> {
+/// A long table is cut unless `all` is set. `folder` is where the results are kept, if they are.
+pub fn conclude(
+    results: &Results,
+    format: Format,
+    all: bool,
+    folder: Option<&Path>,
+) -> Result<Exit> {
     let sources = Sources::new(folder, &[results]);
     let options = Options::default();
     let mut report = report(results, &options, &sources);
     report.screen.brief = match folder {
+        _ if all => None,
         Some(folder) => {
             let command = ["benchforge", "compare", "--all"].map(Path::new);
             let command = output::quoted(command.into_iter().chain([folder]));
@@ -100,7 +106,7 @@ pub fn conclude(results: &Results, format: Format, folder: Option<&Path>) -> Res
         }
         // Figures are what a run of one variant is for, and these are kept nowhere else.
         None if results.variants.len() == 1 => None,
-        None => Some("A run with --out keeps them, and --format csv prints them.".into()),
+        None => Some("A run with --all shows them, and one with --out keeps them.".into()),
     };
     announce(&report, format)
 }

@@ -102,6 +102,17 @@ fn a_large_run_fits_one_screen_at_any_width() {
 }
 
 #[test]
+fn a_run_shows_all_its_rows_if_asked() {
+    let scratch = Scratch::new();
+    let run = "run --rounds 3 -P n 1 30 --metric 'time:s=^(1) ' 'echo 1 {n}x' 'echo 1 {n}y'";
+    for (flag, rows) in [("", 0), ("--all", 30)] {
+        let text = scratch.benchforge(&format!("{run} {flag}"), 0).stdout;
+        let shown = text.lines().filter(|line| line.starts_with("n="));
+        assert_eq!(shown.count(), rows, "{text}");
+    }
+}
+
+#[test]
 fn every_case_behind_exit_4_is_named() {
     let text = large_run(60)
         .benchforge("compare base.json new.json", 4)

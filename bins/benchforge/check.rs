@@ -22,6 +22,9 @@ pub struct Args {
     /// What to call the base, and then the working tree
     #[arg(short, long = "name", value_name = "NAME")]
     names: Vec<String>,
+    /// Show every row of a long table, and not only what needs attention
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     project: Typed,
 }
@@ -68,7 +71,7 @@ fn check(args: &Args, project: &Project, settings: &Settings) -> Result<Exit> {
     }
     match flags.run(&harness, crate::run::defaults(), &|_| {})? {
         Ran::Measured { results, folder } => {
-            let exit = verdict::conclude(&results, settings.format, folder.as_deref())?;
+            let exit = verdict::conclude(&results, settings.format, args.all, folder.as_deref())?;
             if exit == Exit::Yes {
                 warn_if_unused(&results);
             }

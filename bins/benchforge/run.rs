@@ -19,6 +19,9 @@ pub struct Args {
     /// What to call the commands, once for each
     #[arg(short, long = "name", value_name = "NAME")]
     names: Vec<String>,
+    /// Show every row of a long table, and not only what needs attention
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     flags: Flags,
 }
@@ -65,7 +68,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let harness = harness.map_err(|error| args.with_advice(error))?;
     match run.run(&*harness, defaults(), &|_| {})? {
         Ran::Measured { results, folder } => {
-            verdict::conclude(&results, flags.format, folder.as_deref())
+            verdict::conclude(&results, flags.format, args.all, folder.as_deref())
         }
         Ran::Ended(exit) => Ok(exit),
     }

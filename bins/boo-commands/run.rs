@@ -46,6 +46,9 @@ pub struct Args {
     /// How to print the cost table or the verdicts
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Show every row of a long table, and not only what needs attention
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
@@ -83,7 +86,7 @@ pub fn run(args: &Args, verbose: bool) -> Result<Exit> {
     };
     let exit = match args.run.run(&harness, defaults, &|_| {})? {
         Ran::Measured { results, folder } => {
-            verdict::conclude(&results, args.format, folder.as_deref())?
+            verdict::conclude(&results, args.format, args.all, folder.as_deref())?
         }
         Ran::Ended(exit) => exit,
     };

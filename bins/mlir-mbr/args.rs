@@ -66,6 +66,9 @@ pub struct Args {
     /// How to print verdicts or the list
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+    /// Show every row of a long table, and not only what needs attention
+    #[arg(long)]
+    pub all: bool,
     /// The file with the prefixes and limits [default: config.ini in PATH's folder]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,

@@ -65,7 +65,7 @@ pub fn measure(args: &Args, text: &Listing, stats: Stats) -> Result<Exit> {
         Ran::Ended(exit) => [exit, Exit::Yes, found],
         Ran::Measured { results, folder } => {
             let answer = match args.baseline {
-                Some(_) => verdict::conclude(&results, args.format, folder.as_deref())?,
+                Some(_) => verdict::conclude(&results, args.format, args.all, folder.as_deref())?,
                 None if results.failures().next().is_some() || !results.gaps.is_empty() => {
                     Exit::Failed
                 }
