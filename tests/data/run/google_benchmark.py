@@ -29,8 +29,9 @@ for name, time in cases:
     elif time == "skip":
         runs.append({"name": name, "error_occurred": True, "error_message": "no ISA"})
     else:
+        time, _, wall = time.partition("/")  # CPU/REAL gives the real time too.
         cpu = 1 if time == "flaky" else float(time)
-        real = 50 if name.endswith("/real_time") else cpu
+        real = float(wall or (50 if name.endswith("/real_time") else cpu))
         runs.append({"name": name, "real_time": real, "cpu_time": cpu})
         if "bytes" in name:
             runs[-1] |= {
