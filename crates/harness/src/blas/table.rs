@@ -4,9 +4,7 @@ use benchforge_results::{Direction, Metric, Outcome, Value};
 
 pub(super) const TIME: &str = "us";
 /// How the columns begin that describe a run and not its problem. They follow the problem's.
-const RUN_COLUMNS: [&str; 12] = [
-    "splitK",
-    "wgm",
+const RUN_COLUMNS: [&str; 10] = [
     "total_gran",
     "num_cu",
     "lowest",
@@ -18,6 +16,9 @@ const RUN_COLUMNS: [&str; 12] = [
     "cold_iters",
     "hot_iters",
 ];
+
+/// The columns of a solution, which only some of a problem's solutions have.
+const SOLUTION_COLUMNS: [&str; 2] = ["splitK", "wgm"];
 
 /// Why a table cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -52,7 +53,9 @@ impl<'a> Row<'a> {
         let is_of_run = |column: &str| {
             metric(column).is_some() || RUN_COLUMNS.iter().any(|it| column.starts_with(it))
         };
-        (self.cells.iter().copied()).take_while(move |(column, _)| !is_of_run(column))
+        (self.cells.iter().copied())
+            .take_while(move |(column, _)| !is_of_run(column))
+            .filter(|(column, _)| !SOLUTION_COLUMNS.contains(column))
     }
 
     /// The time of one call.
@@ -151,11 +154,15 @@ pub(crate) fn rows(output: &str) -> Result<Vec<Row<'_>>, Fault> {
     Ok(rows)
 }
 
+/// The sizes of a grouped GEMM are one cell, as in `(37,91)`, and so is a complex number.
 fn cells(line: &str) -> impl Iterator<Item = &str> {
-    line.trim_end()
-        .trim_end_matches(',')
-        .split(',')
-        .map(str::trim)
+    let mut is_inside = false;
+    let ends_cell = move |letter| {
+        is_inside = letter == '(' || (is_inside && letter != ')');
+        letter == ',' && !is_inside
+    };
+    let line = line.trim_end().trim_end_matches(',');
+    line.split(ends_cell).map(str::trim)
 }
 
 #[cfg(test)]
@@ -188,6 +195,19 @@ mod tests {
             read(&[&*row(1, 1, 3), &run, &run].concat()),
             ["1: 3", "2: 7", "2: 7"]
         );
+    }
+
+    #[test]
+    fn a_solution_without_a_split_is_a_rival_of_one_with_a_split() {
+        let whole = "[0]:m,rotating_buffer,hipblaslt-Gflops,us\n 2,0,1,9\n";
+        let split = "[1]:m,splitK,rotating_buffer,hipblaslt-Gflops,us\n 2,4,0,1,7\n";
+        assert_eq!(read(&format!("{whole}{split}Winner:\n{split}")), ["2 0: 7"]);
+    }
+
+    #[test]
+    fn a_groups_sizes_and_a_complex_number_are_one_cell_each() {
+        let output = "[0]:m,n,alpha,hipblaslt-Gflops,us\n  (8,8),(37,91),(1,0),2,5\n";
+        assert_eq!(read(output), ["(8,8) (37,91) (1,0): 5"]);
     }
 
     #[test]
