@@ -67,7 +67,9 @@ fn work_follows_sizes_types_batch_and_beta() {
         let cost = problem(line).cost().unwrap();
         assert_eq!((cost.flops, cost.bytes), (flops, bytes), "{line}");
     }
-    assert_eq!(problem("rocblas-bench -f gemmt -n 8").cost(), None);
+    for flags in ["gemmt -n 8", "gemm_grouped_batched --group_count 3"] {
+        assert_eq!(problem(&format!("rocblas-bench -f {flags}")).cost(), None);
+    }
 }
 
 #[test]
@@ -131,6 +133,8 @@ fn only_what_changes_the_work_keeps_problems_apart() {
             true,
         ),
         (EX, "--atomics_not_allowed", "", false),
+        (BATCHED, "--alpha", "--atomics_allowed --alpha", false),
+        (BATCHED, "--batch_count", "--batch", true),
         (BATCHED, "--stride_a 0", "--stride_a 80000", false),
     ] {
         assert!(line.contains(from), "{from}");

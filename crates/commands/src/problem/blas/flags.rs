@@ -5,8 +5,9 @@ use std::str::FromStr;
 use crate::command::is_flag;
 use crate::{Command, CommandError, Dialect};
 
-/// Long names, and the short ones that stand for them here.
-const SYNONYMS: [(&str, &str); 7] = [
+/// Other names of flags, and the ones that stand for them here.
+const SYNONYMS: [(&str, &str); 8] = [
+    ("--batch", "--batch_count"),
     ("--sizem", "-m"),
     ("--sizen", "-n"),
     ("--sizek", "-k"),
@@ -44,7 +45,6 @@ const NOT_OF_THE_PROBLEM: &[&str] = &[
     "--print_kernel_info",
     "--log_function_name",
     "--log_datatype",
-    "--atomics_allowed",
 ];
 
 /// Flags of the problem whose value here changes nothing.
@@ -80,8 +80,8 @@ impl<'a> Flags<'a> {
                     "`{word}` stands where a flag is due"
                 )));
             }
-            let short = SYNONYMS.iter().find(|(long, _)| *long == word);
-            let flag = short.map_or(word, |(_, short)| short);
+            let synonym = SYNONYMS.iter().find(|(other, _)| *other == word);
+            let flag = synonym.map_or(word, |(_, flag)| flag);
             let value = words.next_if(|next| !is_flag(next)).unwrap_or_default();
             if value.is_empty() && DEFAULTS.iter().any(|(known, _)| *known == flag) {
                 return Err(CommandError::Invalid(format!("{flag} needs a value")));

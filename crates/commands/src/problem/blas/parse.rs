@@ -38,6 +38,8 @@ impl Blas {
         let batch = batch.filter(|_| is_batched).unwrap_or(1);
         let has_strides = batch > 1 && (!parser.is_rocblas || function.contains("_strided"));
         let (products, shared) = match routine {
+            // The flags do not state the sizes of each of rocBLAS's groups.
+            _ if function.contains("_grouped") => Default::default(),
             "gemm" | "matmul" => parser.gemm(has_strides)?,
             "gemv" => parser.gemv()?,
             _ => Default::default(),
