@@ -78,6 +78,19 @@ fn source_and_code_object_count_once() {
 }
 
 #[test]
+fn a_gluon_kernel_and_a_cache_of_binaries_have_their_ir_under_other_names() {
+    for ending in ["glir", "source"] {
+        let folder = Scratch::new();
+        config(&folder, "c", 2, "64", 8, 0);
+        let ir = folder.path("c/mm.ttir");
+        fs::rename(&ir, ir.with_extension(ending)).unwrap();
+        folder.run("list c").prints("tiles=64xf16");
+        fs::remove_file(folder.path("c/mm.json")).unwrap();
+        folder.run("diff c c").exits(4);
+    }
+}
+
+#[test]
 fn a_missing_or_broken_json_is_no_pass() {
     let folder = Scratch::new();
     config(&folder, "old", 2, "64", 8, 0);

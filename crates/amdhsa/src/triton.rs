@@ -15,7 +15,8 @@ use crate::{Error, Inventory, Kernel, Launch, TritonConfig};
 const OBJECT: &str = "hsaco";
 const SOURCE: &str = "amdgcn";
 const LAUNCH: &str = "json";
-const IR: &str = "ttir";
+/// A Gluon kernel has the second in place of the first. `TRITON_STORE_BINARY_ONLY` leaves the third.
+const IR: [&str; 3] = ["ttir", "glir", "source"];
 
 fn ends_in(path: &Path, ending: &str) -> bool {
     path.extension().is_some_and(|own| own == ending)
@@ -25,7 +26,8 @@ fn ends_in(path: &Path, ending: &str) -> bool {
 #[cfg(feature = "packages")]
 pub(crate) fn may_describe_a_kernel(path: &Path, size: Option<u64>) -> bool {
     // Triton's JSON has a kilobyte or two.
-    ends_in(path, IR) || (ends_in(path, LAUNCH) && size.is_some_and(|size| size < 1 << 20))
+    IR.iter().any(|ending| ends_in(path, ending))
+        || (ends_in(path, LAUNCH) && size.is_some_and(|size| size < 1 << 20))
 }
 
 /// Those of the paths that are the assembly of a code object among them.
@@ -54,7 +56,8 @@ pub(crate) fn configure(
         let text = texts.identify(&path).map(|identity| texts.read(&identity));
         text.transpose().map_err(Error::io(&path))
     };
-    let (json, ir) = (beside(LAUNCH)?, beside(IR)?);
+    let ir = IR.into_iter().find_map(|ending| beside(ending).transpose());
+    let (json, ir) = (beside(LAUNCH)?, ir.transpose()?);
     let kernels = found.units.iter_mut().flat_map(|unit| &mut unit.kernels);
     match json {
         // An empty file is what an interrupted copy leaves, whoever wrote it.
