@@ -25,5 +25,5 @@ pub fn list(
     settings: &Settings,
     runner: &mut Runner,
 ) -> Result<impl Harness + use<>, Error> {
-    Suite::list(harness::Criterion, variants, settings, runner)
+    Suite::<harness::Criterion>::list(variants, settings, runner)
 }

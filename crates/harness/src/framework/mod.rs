@@ -3,6 +3,7 @@
 mod choice;
 pub(crate) mod counters;
 pub(crate) mod ladder;
+pub(crate) mod listed;
 pub(crate) mod load;
 mod settings;
 pub(crate) mod suite;

@@ -3,6 +3,9 @@
 use std::io;
 use std::time::Duration;
 
+use benchforge_exec::{Command, Outcome, Runner};
+use benchforge_results::Variant;
+
 use super::choice::Choice;
 
 /// What applies to every variant.
@@ -18,6 +21,20 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     /// The metrics to judge in place of the time.
     pub metrics: Vec<Choice>,
+}
+
+impl Settings {
+    /// Runs a process that lists a variant's cases.
+    pub(crate) fn ask(
+        &self,
+        variant: &Variant,
+        mut command: Command,
+        runner: &mut Runner,
+    ) -> Result<Outcome, Error> {
+        command.timeout = self.timeout;
+        command.folder.clone_from(&variant.folder);
+        Ok(runner.run(&command)?)
+    }
 }
 
 /// Why a program's cases are unknown.
@@ -44,4 +61,11 @@ pub enum Error {
     /// The files that a listing needs could not be written.
     #[error("cannot write to a temporary folder: {0}")]
     Scratch(#[from] io::Error),
+}
+
+impl Error {
+    pub(crate) fn list(variant: &Variant, cause: impl Into<String>) -> Self {
+        let (variant, cause) = (variant.name.clone(), cause.into());
+        Self::List { variant, cause }
+    }
 }

@@ -3,24 +3,22 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io;
+use std::marker::PhantomData;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use benchforge_exec::{self as exec, Command, Runner};
 use benchforge_results::{Description, Direction, Measurement, Metric, Outcome, Value, Variant};
 use benchforge_sweep::{Harness, Job, Reading, Sampling};
-use indexmap::IndexMap;
 use regex::Regex;
 use tempfile::TempDir;
 
 use super::choice::Choice;
 use super::counters;
 use super::ladder::{self, Length, Traits, Trial};
+use super::listed::{CASES_PER_JOB, Listed};
 use super::load::{Load, Sample};
 use super::settings::{Error, Settings};
-
-/// Enough to hide a program's start-up, while a crash or a kill costs little.
-const CASES_PER_JOB: usize = 64;
 
 /// What is particular to one framework. A case's key is what the framework calls it.
 pub(crate) trait Framework: Sync {
@@ -101,12 +99,10 @@ impl Timed {
     }
 }
 
-/// The cases of all variants, in the order in which they were first listed.
+/// A framework's cases, as the engine runs them.
 pub(crate) struct Suite<F> {
-    _framework: F,
-    variants: Vec<Variant>,
-    /// By name, the key in each variant that has the case.
-    cases: IndexMap<String, Vec<Option<String>>>,
+    framework: PhantomData<F>,
+    listed: Listed,
     settings: Settings,
     is_length_given: bool,
     /// Only a measurement tells what a case is.
@@ -116,7 +112,6 @@ pub(crate) struct Suite<F> {
 impl<F: Framework> Suite<F> {
     /// Asks each variant for its cases.
     pub(crate) fn list(
-        framework: F,
         variants: Vec<Variant>,
         settings: &Settings,
         runner: &mut Runner,
@@ -127,35 +122,15 @@ impl<F: Framework> Suite<F> {
             .iter()
             .map(|variant| Self::keys(variant, settings, runner));
         let keys: Vec<_> = keys.collect::<Result<_, _>>()?;
-        let mut cases = IndexMap::new();
-        for (variant, (names, keys)) in F::names(&keys).into_iter().zip(keys).enumerate() {
-            for (name, key) in names
-                .into_iter()
-                .zip(keys)
-                .filter(|(name, _)| filter.is_match(name))
-            {
-                let case = cases
-                    .entry(name)
-                    .or_insert_with(|| vec![None; variants.len()]);
-                if let Some(key) = case[variant].replace(key) {
-                    return Err(Error::List {
-                        variant: variants[variant].name.clone(),
-                        cause: format!(
-                            "two are called `{key}`, and their results could not be told apart"
-                        ),
-                    });
-                }
-            }
-        }
-        if cases.is_empty() {
-            return Err(Error::Empty);
-        }
+        let lists = F::names(&keys).into_iter().zip(keys).map(|(names, keys)| {
+            let cases = names.into_iter().zip(keys);
+            cases.filter(|(name, _)| filter.is_match(name))
+        });
         let sets_time = |variant| F::TIME_FLAGS.iter().any(|flag| has_flag(variant, flag));
         Ok(Self {
-            _framework: framework,
+            framework: PhantomData,
             is_length_given: settings.min_time.is_some() || variants.iter().any(sets_time),
-            variants,
-            cases,
+            listed: Listed::new(variants, lists)?,
             settings: settings.clone(),
             descriptions: Mutex::default(),
         })
@@ -168,22 +143,17 @@ impl<F: Framework> Suite<F> {
     ) -> Result<Vec<String>, Error> {
         let scratch = TempDir::with_prefix("benchforge-")?;
         let mut command = F::listing(variant, scratch.path())?;
-        command.timeout = settings.timeout;
-        command.folder.clone_from(&variant.folder);
         command.scratch = Some(scratch.path().into());
-        let process = runner.run(&command)?;
+        let process = settings.ask(variant, command, runner)?;
         let keys = match process.status.is_success() {
             true => F::keys(scratch.path(), &process),
             false => Err(F::explain(&process)),
         };
-        keys.map_err(|cause| Error::List {
-            variant: variant.name.clone(),
-            cause,
-        })
+        keys.map_err(|cause| Error::list(variant, cause))
     }
 
     fn keys_of(&self, job: &Job) -> Vec<&str> {
-        let key = |&case: &usize| self.cases[case][job.variant].as_deref().unwrap_or_default();
+        let key = |&case: &usize| self.listed.key(case, job.variant).unwrap_or_default();
         job.cases.iter().map(key).collect()
     }
 
@@ -234,15 +204,15 @@ impl<F: Framework> Harness for Suite<F> {
     }
 
     fn variants(&self) -> &[Variant] {
-        &self.variants
+        &self.listed.variants
     }
 
     fn case_count(&self) -> usize {
-        self.cases.len()
+        self.listed.len()
     }
 
     fn case_name(&self, case: usize) -> Cow<'_, str> {
-        self.cases.get_index(case).expect("a listed case").0.into()
+        self.listed.name(case).into()
     }
 
     fn describe(&self, case: usize) -> Option<Description> {
@@ -259,7 +229,7 @@ impl<F: Framework> Harness for Suite<F> {
     }
 
     fn has_case(&self, case: usize, variant: usize) -> bool {
-        self.cases[case][variant].is_some()
+        self.listed.key(case, variant).is_some()
     }
 
     fn job_len(&self, cases: &[usize]) -> usize {
@@ -279,7 +249,7 @@ impl<F: Framework> Harness for Suite<F> {
         let length = Length::of(job.sampling);
         let seconds = (self.settings.min_time).map_or(length.seconds(), |time| time.as_secs_f64());
         F::command(
-            &self.variants[job.variant],
+            &self.listed.variants[job.variant],
             &self.keys_of(job),
             length,
             seconds,

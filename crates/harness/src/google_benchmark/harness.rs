@@ -9,19 +9,17 @@ use std::{fs, io};
 use benchforge_exec::{self as exec, Command, Runner};
 use benchforge_results::{Failure, Measurement, Outcome, Value, Variant};
 use benchforge_sweep::{Harness, Job, Reading, Sampling, explain_failure};
-use indexmap::IndexMap;
 
 use super::list::{self, Program};
 use super::load::Load;
 use super::sampling::{self, Plan, Trial};
 use super::saved::{self, Clocks, Report, has_part};
 use super::{counters, filter, tool};
+use crate::framework::listed::{CASES_PER_JOB, Listed};
 use crate::framework::load::was_held_up;
 use crate::framework::{Choice, Error, Settings};
 use crate::saved::CaseNames;
 
-/// Enough to hide a program's start-up, while a crash or a kill costs little.
-const CASES_PER_JOB: usize = 64;
 /// Each process goes through all the program's names, so larger programs get larger jobs.
 const JOBS_PER_ROUND: usize = 16;
 /// A job's filter is one argument, and `std::regex` takes stack for each of its letters.
@@ -41,22 +39,15 @@ const WAITING: f64 = 1.03;
 /// The cases of all variants, in the order in which they were first listed.
 #[derive(Debug)]
 pub struct GoogleBenchmark {
-    variants: Vec<Variant>,
+    /// A key is the name in the program, which several cases may share.
+    listed: Listed,
     programs: Vec<Program>,
-    cases: IndexMap<String, Case>,
     /// Every name of every program, sorted, if there are enough cases to make that worth knowing.
     all_names: Option<Vec<String>>,
     clocks: Clocks,
     choices: Vec<Choice>,
     /// By case and variant.
     crashes: Mutex<HashMap<(usize, usize), Crash>>,
-}
-
-#[derive(Debug)]
-struct Case {
-    /// The name in the program, which other cases may share.
-    registered: String,
-    in_variant: Vec<bool>,
 }
 
 /// A case that crashed alone. The library does that when all that is chosen of a `Complexity()`
@@ -74,33 +65,21 @@ impl GoogleBenchmark {
         settings: &Settings,
         runner: &mut Runner,
     ) -> Result<Self, Error> {
-        let mut cases: IndexMap<String, Case> = IndexMap::new();
-        let mut programs = Vec::new();
-        for (index, variant) in variants.iter().enumerate() {
-            let (listed, program) = list::list(variant, settings, runner)?;
-            programs.push(program);
+        let (mut lists, mut programs) = (Vec::new(), Vec::new());
+        for variant in &variants {
+            let (registered, program) = list::list(variant, settings, runner)?;
             let mut names = CaseNames::default();
-            for registered in &listed {
-                let new = || Case {
-                    registered: registered.clone(),
-                    in_variant: vec![false; variants.len()],
-                };
-                cases
-                    .entry(names.next(registered).into())
-                    .or_insert_with(new)
-                    .in_variant[index] = true;
-            }
+            let cases = (registered.iter()).map(|key| (names.next(key).into(), key.clone()));
+            lists.push(Vec::from_iter(cases));
+            programs.push(program);
         }
-        if cases.is_empty() {
-            return Err(Error::Empty);
-        }
-        let all_names = (cases.len() > CASES_PER_JOB * JOBS_PER_ROUND)
-            .then(|| list::all_names(&variants, settings, runner))
+        let listed = Listed::new(variants, lists)?;
+        let all_names = (listed.len() > CASES_PER_JOB * JOBS_PER_ROUND)
+            .then(|| list::all_names(&listed.variants, settings, runner))
             .transpose()?;
         Ok(Self {
-            variants,
+            listed,
             programs,
-            cases,
             all_names,
             clocks: Clocks::new(),
             choices: settings.metrics.clone(),
@@ -109,7 +88,7 @@ impl GoogleBenchmark {
     }
 
     fn filter(&self, cases: impl IntoIterator<Item = usize>) -> String {
-        let names = cases.into_iter().map(|case| &*self.cases[case].registered);
+        let names = cases.into_iter().map(|case| self.listed.any_key(case));
         filter::exactly(names.collect(), self.all_names.as_deref())
     }
 
@@ -119,8 +98,8 @@ impl GoogleBenchmark {
 
     /// A case and its nearest neighbours whose names begin alike.
     fn family(&self, case: usize) -> impl Iterator<Item = usize> {
-        let stem = |case: usize| self.cases[case].registered.split('/').next();
-        let near = case.saturating_sub(CASES_PER_JOB)..self.cases.len().min(case + 2);
+        let stem = |case: usize| self.listed.any_key(case).split('/').next();
+        let near = case.saturating_sub(CASES_PER_JOB)..self.listed.len().min(case + 2);
         near.filter(move |&other| stem(other) == stem(case))
     }
 
@@ -246,15 +225,15 @@ impl Harness for GoogleBenchmark {
     }
 
     fn variants(&self) -> &[Variant] {
-        &self.variants
+        &self.listed.variants
     }
 
     fn case_count(&self) -> usize {
-        self.cases.len()
+        self.listed.len()
     }
 
     fn case_name(&self, case: usize) -> Cow<'_, str> {
-        self.cases.get_index(case).expect("a listed case").0.into()
+        self.listed.name(case).into()
     }
 
     fn explain(&self, process: &exec::Outcome) -> String {
@@ -277,11 +256,11 @@ impl Harness for GoogleBenchmark {
     }
 
     fn has_case(&self, case: usize, variant: usize) -> bool {
-        self.cases[case].in_variant[variant]
+        self.listed.key(case, variant).is_some()
     }
 
     fn job_len(&self, cases: &[usize]) -> usize {
-        let most = CASES_PER_JOB.max(self.cases.len().div_ceil(JOBS_PER_ROUND));
+        let most = CASES_PER_JOB.max(self.listed.len().div_ceil(JOBS_PER_ROUND));
         let mut count = cases.len().min(most);
         while count > 1 && self.filter(cases[..count].iter().copied()).len() > FILTER_BYTES {
             count /= 2;
@@ -290,7 +269,7 @@ impl Harness for GoogleBenchmark {
     }
 
     fn sampling(&self, case: usize, warm_ups: &[&Measurement]) -> Sampling {
-        let name = &self.cases[case].registered;
+        let name = self.listed.any_key(case);
         let plan = if has_part(name, "iterations:") {
             Plan::Counted
         } else if has_part(name, "min_time:") || self.programs.iter().any(Program::sets_sampling) {
@@ -318,7 +297,7 @@ impl Harness for GoogleBenchmark {
             cases => self.filter(cases.iter().copied()),
         };
         let (plan, program) = (Plan::from_number(job.sampling), &self.programs[job.variant]);
-        let mut command = Command::new(&self.variants[job.variant].command);
+        let mut command = Command::new(&self.listed.variants[job.variant].command);
         command
             .argv
             .extend(program.flags(plan).into_iter().map(Into::into));
@@ -348,7 +327,7 @@ impl Harness for GoogleBenchmark {
         let reading = |&case: &usize| {
             let name = self.case_name(case);
             let report = reports.remove(&*name)?;
-            Some(self.reading(job, process, &load, &self.cases[case].registered, report))
+            Some(self.reading(job, process, &load, self.listed.any_key(case), report))
         };
         let mut readings: Vec<_> = job.cases.iter().map(reading).collect();
         if let [alone] = &mut readings[..] {

@@ -69,16 +69,7 @@ fn ask(
         .arg("--benchmark_list_tests=true")
         .arg("--benchmark_format=console");
     command.argv.extend(flags.into_iter().map(Into::into));
-    command.timeout = settings.timeout;
-    command.folder.clone_from(&variant.folder);
-    Ok(runner.run(&command)?)
-}
-
-fn failure(variant: &Variant, cause: impl Into<String>) -> Error {
-    Error::List {
-        variant: variant.name.clone(),
-        cause: cause.into(),
-    }
+    settings.ask(variant, command, runner)
 }
 
 /// The names of all programs whatever the filter, sorted, with any lines of their own among them.
@@ -92,7 +83,7 @@ pub(super) fn all_names(
         // With `.`, the library's time would grow with the square of the families.
         let listing = ask(variant, settings, runner, ["--benchmark_filter=^".into()])?;
         if !listing.status.is_success() || listing.stdout.truncated {
-            return Err(failure(variant, explain_failure(&listing)));
+            return Err(Error::list(variant, explain_failure(&listing)));
         }
         names.extend(listing.stdout.text().lines().map(String::from));
     }
@@ -129,12 +120,12 @@ pub(super) fn list(
     if says(&listing, NO_MATCH) {
         return Ok((Vec::new(), program));
     } else if says(&listing, BAD_FILTER) {
-        return Err(failure(
+        return Err(Error::list(
             variant,
             "the filter is no POSIX extended expression",
         ));
     } else if !listing.status.is_success() || listing.stdout.truncated {
-        return Err(failure(variant, explain_failure(&listing)));
+        return Err(Error::list(variant, explain_failure(&listing)));
     }
 
     // What it prints when no name matches is its own.
@@ -146,7 +137,7 @@ pub(super) fn list(
     let varies = (own.iter()).any(|line| !line.is_empty() && !seen_again.contains(line));
     if !says(&unmatched, NO_MATCH) && (names.is_empty() || varies) {
         let cause = "no benchmark is listed as Google Benchmark would; a wrapper must pass on its arguments";
-        return Err(failure(variant, cause));
+        return Err(Error::list(variant, cause));
     }
     // A line with a date or a seed is left, before or after the names. No filter matches it.
     for _end in 0..if varies { 2 } else { 0 } {
