@@ -198,6 +198,7 @@ fn a_trace_sees_what_every_descendant_opens() {
     assert_eq!(files[&folder.join("d/new")], Access::Write);
     assert_eq!(files[&folder.join("d/moved")], Access::Write);
     assert_eq!(files[Path::new("/bin/sh")], Access::Execute);
+    assert!(!files.contains_key(&std::env::current_exe().unwrap()));
 }
 
 #[test]

@@ -76,7 +76,7 @@ impl Trace {
 }
 
 fn serve(listener: Listener, ended: &PipeReader) -> Files {
-    let mut files = Files::new();
+    let mut notes = Notes::default();
     loop {
         let mut polled = [listener.as_fd(), ended.as_fd()];
         let mut polled = polled.each_mut().map(|fd| PollFd::new(fd, PollFlags::IN));
@@ -84,11 +84,11 @@ fn serve(listener: Listener, ended: &PipeReader) -> Files {
         let _ = poll(&mut polled, None);
         let [calls, end] = polled.map(|fd| fd.revents());
         if calls.contains(PollFlags::HUP) {
-            return files;
+            return notes.files;
         } else if !end.is_empty() {
             break;
         } else if calls.contains(PollFlags::IN) {
-            listener.let_through(|call| drop(note(call, &mut files)));
+            listener.let_through(|call| drop(notes.take_in(call)));
         }
     }
     let release = Timespec::try_from(RELEASE).ok();
@@ -96,34 +96,63 @@ fn serve(listener: Listener, ended: &PipeReader) -> Files {
     if poll(&mut unused, release.as_ref()) != Ok(1) {
         listener.leave_to_a_keeper();
     }
-    files
+    notes.files
 }
 
-/// Fails only for a caller that has died or hides its memory.
-fn note(call: &Call, files: &mut Files) -> io::Result<()> {
-    let process = PathBuf::from(format!("/proc/{}", call.thread));
-    let memory = File::open(process.join("mem"))?;
-    let mut text = [0; libc::PATH_MAX as usize];
-    let length = memory.read_at(&mut text, call.path)?;
-    let name = CStr::from_bytes_until_nul(&text[..length]).map_err(io::Error::other)?;
-    let name = Path::new(OsStr::from_bytes(name.to_bytes()));
-    let path = match call.folder {
-        _ if name.is_absolute() => name.to_owned(),
-        libc::AT_FDCWD => fs::read_link(process.join("cwd"))?.join(name),
-        folder => fs::read_link(process.join(format!("fd/{folder}")))?.join(name),
-    };
-    if NO_FILES.iter().any(|root| path.starts_with(root)) && !path.starts_with("/dev/shm") {
-        return Ok(());
+/// The files so far, and the last caller, who mostly makes the next call too.
+#[derive(Default)]
+struct Notes {
+    files: Files,
+    caller: Option<Caller>,
+}
+
+struct Caller {
+    thread: u32,
+    memory: File,
+    is_program_noted: bool,
+}
+
+impl Notes {
+    /// Fails only for a caller that has died or hides its memory.
+    fn take_in(&mut self, call: &Call) -> io::Result<()> {
+        let own = |name: &str| format!("/proc/{}/{name}", call.thread);
+        let mut caller = match self.caller.take() {
+            Some(last) if last.thread == call.thread => last,
+            _ => Caller {
+                thread: call.thread,
+                memory: File::open(own("mem"))?,
+                is_program_noted: false,
+            },
+        };
+        let mut text = [0; libc::PATH_MAX as usize];
+        let length = caller.memory.read_at(&mut text, call.path)?;
+        let name = CStr::from_bytes_until_nul(&text[..length]).map_err(io::Error::other)?;
+        let name = Path::new(OsStr::from_bytes(name.to_bytes()));
+        let path = match call.folder {
+            _ if name.is_absolute() => name.to_owned(),
+            libc::AT_FDCWD => fs::read_link(own("cwd"))?.join(name),
+            folder => fs::read_link(own(&format!("fd/{folder}")))?.join(name),
+        };
+        let access = call.access(&caller.memory)?;
+        if is_file(&path) {
+            self.add(&path, access);
+            if access == Access::Read && !std::mem::replace(&mut caller.is_program_noted, true) {
+                // Linux opens a script's interpreter itself.
+                self.add(&fs::read_link(own("exe"))?, Access::Execute);
+            }
+        }
+        // A new program has new memory.
+        self.caller = (access != Access::Execute).then_some(caller);
+        Ok(())
     }
-    let access = call.access(&memory)?;
-    let mut add = |path: PathBuf, access: Access| {
-        let known = files.entry(path.components().collect()).or_insert(access);
+
+    fn add(&mut self, path: &Path, access: Access) {
+        let known = self.files.entry(path.components().collect());
+        let known = known.or_insert(access);
         *known = access.max(*known);
-    };
-    add(path, access);
-    if access == Access::Read {
-        // Linux opens a script's interpreter itself.
-        add(fs::read_link(process.join("exe"))?, Access::Execute);
     }
-    Ok(())
+}
+
+fn is_file(path: &Path) -> bool {
+    !NO_FILES.iter().any(|root| path.starts_with(root)) || path.starts_with("/dev/shm")
 }

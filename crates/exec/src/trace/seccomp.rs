@@ -15,6 +15,8 @@ use super::Access;
 
 /// From this version on, a listener learns when its filter has no user left, and can be handed on.
 const FIRST_LINUX: [u32; 2] = [5, 9];
+/// `SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP`.
+const SYNC_WAKE_UP: libc::c_ulong = 1;
 /// `AUDIT_ARCH_*`. The calls of a 32-bit program have other numbers, and are not seen.
 const ARCHITECTURE: Option<u32> = cfg_select! {
     target_arch = "x86_64" => Some(0xc000_003e),
@@ -115,6 +117,9 @@ impl Listener {
         if fd < 0 {
             return Err(io::Error::last_os_error());
         }
+        // The caller and we then take turns on one core, and neither waits for another to wake up.
+        // SAFETY: the request takes a number. Before Linux 6.6 it fails, and calls are just slower.
+        unsafe { libc::ioctl(fd as i32, libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
         // SAFETY: the call returned a new descriptor, which nothing else owns.
         Ok(Self(unsafe { OwnedFd::from_raw_fd(fd as i32) }))
     }

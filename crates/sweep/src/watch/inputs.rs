@@ -94,8 +94,9 @@ impl Named {
         let paths: Vec<_> = (words.iter())
             .map(|word| start.join(word.strip_suffix("/*").unwrap_or(word)))
             .collect();
-        let folders = (paths.iter().filter_map(|path| path.canonicalize().ok()))
-            .filter(|path| path.is_dir() && !start.starts_with(path));
+        let folders = (paths.iter().filter(|path| path.is_dir()))
+            .filter_map(|path| path.canonicalize().ok())
+            .filter(|path| !start.starts_with(path));
         Self {
             folders: folders.collect(),
             paths,

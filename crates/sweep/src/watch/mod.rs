@@ -51,6 +51,8 @@ pub(crate) struct Watch {
     files: IndexMap<PathBuf, Watched>,
     /// The canonical paths of what jobs have written.
     outputs: HashSet<PathBuf>,
+    /// The system's files that are missing or no code, which most jobs try again.
+    system_data: HashSet<PathBuf>,
     made: Made,
     started: SystemTime,
     next_check: Instant,
@@ -77,6 +79,7 @@ impl Watch {
             digests: Digests::default(),
             files: IndexMap::new(),
             outputs: HashSet::new(),
+            system_data: HashSet::new(),
             made: Made::default(),
             started: SystemTime::now(),
             next_check: Instant::now(),
@@ -161,17 +164,20 @@ impl Watch {
             let source = inputs::source_of(opened);
             let path = self.short(&source);
             let is_known = |file: &Watched| file.users.contains_key(&job.variant);
-            if self.files.get(path).is_some_and(is_known) || !path.is_file() {
+            if self.files.get(path).is_some_and(is_known) {
                 continue;
             }
-            let (real, is_code) = (
-                real(path),
-                *access == Access::Execute || inputs::is_code(path),
-            );
-            if (is_code || named.covers(&source))
-                && !is_ours(&real)
-                && !self.outputs.contains(&real)
-            {
+            let is_code = !self.system_data.contains(path)
+                && path.is_file()
+                && (*access == Access::Execute || inputs::is_code(path));
+            if !is_code && is_system(path) {
+                self.system_data.insert(path.into());
+            }
+            if !(is_code || (named.covers(&source) && path.is_file())) {
+                continue;
+            }
+            let real = real(path);
+            if !is_ours(&real) && !self.outputs.contains(&real) {
                 news.extend(self.add_input(job, path, is_code, named.spells(path))?);
             }
         }
@@ -257,6 +263,7 @@ impl Watch {
         if !self.made.end(step) {
             return Vec::new();
         }
+        self.system_data.clear();
         let changed = (self.files).extract_if(.., |path, file| {
             self.digests.of(path).ok() != Some(&file.digest)
         });
