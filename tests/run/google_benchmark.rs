@@ -108,5 +108,5 @@ fn an_error_fails_with_its_message_unless_it_is_allowed() {
 #[test]
 fn a_crash_that_no_case_repeats_alone_is_still_a_failure() {
     let ran = scratch().run(&format!("{RUN} --rounds 1 'python3 b.py 1.9 a=1 b=flaky'"));
-    ran.exits(1).prints("none of them fails alone");
+    ran.exits(1).prints("none of them was seen to fail alone");
 }

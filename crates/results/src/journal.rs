@@ -188,6 +188,12 @@ impl Journal {
         self.push_event(Event::Restarted { case: case.into() });
     }
 
+    /// Queues a note that voids one measurement.
+    pub fn withdraw(&mut self, case: &str, process: u64) {
+        let case = case.into();
+        self.push_event(Event::Withdrawn { case, process });
+    }
+
     /// Writes what is queued.
     pub fn commit(&mut self) -> Result<(), Error> {
         if self.torn {

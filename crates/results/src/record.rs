@@ -56,6 +56,8 @@ pub(crate) enum Event {
     Resumed { at: String, machine: Machine },
     /// The earlier records of a case are void, as it is measured afresh.
     Restarted { case: String },
+    /// The record of a case in this process is void, as the failure was another case's.
+    Withdrawn { case: String, process: u64 },
     /// What a case is.
     Described {
         case: String,

@@ -295,6 +295,11 @@ impl Builder {
         match event {
             Event::Resumed { machine, .. } => self.results.add_machine(machine),
             Event::Restarted { case } => self.results.restart(&case),
+            Event::Withdrawn { case, process } => {
+                if let Some(measurements) = self.results.cases.get_mut(&case) {
+                    measurements.retain(|it| it.process != process);
+                }
+            }
             Event::Described { case, description } => {
                 self.results.descriptions.insert(case, description);
             }

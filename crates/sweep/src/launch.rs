@@ -99,29 +99,9 @@ impl<'a> Launcher<'a> {
         });
         tracing::debug!("round {round}: {}", redact(&command, &command.to_string()));
         let started = SystemTime::now();
-        let process = match self.runner.run(&command) {
-            // A program that was not known beforehand may be missing for one case alone.
-            Err(error @ exec::Error::Start { .. })
-                if shared.harness.variants()[variant].programs.is_empty() =>
-            {
-                let process = exec::Outcome {
-                    status: NOT_FOUND,
-                    ..Default::default()
-                };
-                return Ok(Some(
-                    Ran::failed(command, process, &error.to_string()).of(cases),
-                ));
-            }
-            process => process?,
-        };
-        if process.status == Status::Cancelled {
+        let Some(ran) = self.start(job, command, shared.observe)? else {
             return Ok(None);
-        }
-        (shared.observe)(Event::Ended {
-            job,
-            process: &process,
-        });
-        let ran = self.read(job, command, process)?;
+        };
         if ran.command.trace {
             let scratch = job.scratch.get().map(|folder| folder.path());
             let logs = shared.options.folder.as_ref().map(|it| it.join("logs"));
@@ -222,19 +202,44 @@ impl<'a> Launcher<'a> {
     ) -> Result<Option<Outcome>, Error> {
         let cases = [batch[0].index];
         let job = &self.job(batch, &cases, variant, round);
-        if let Some(mut failed) = self.run_steps(job, true)? {
-            let reading = failed.readings.pop().flatten();
-            let is_cancelled = failed.process.status == Status::Cancelled;
-            return Ok(reading.filter(|_| !is_cancelled).map(|it| it.outcome));
-        }
         let mut command = command(self.shared.harness, job, self.shared.options, self.gpu)?;
         (command.stdout, command.stderr) = Default::default();
-        let process = self.runner.run(&command)?;
-        if process.status == Status::Cancelled {
-            return Ok(None);
+        let ran = match self.run_steps(job, true)? {
+            Some(failed) => Some(failed).filter(|it| it.process.status != Status::Cancelled),
+            None => self.start(job, command, &|_| {})?,
+        };
+        Ok(ran.and_then(|mut ran| Some(ran.readings.pop()??.outcome)))
+    }
+
+    /// Runs the process of a job, and reads it. `None` if the sweep is cancelled.
+    fn start(
+        &mut self,
+        job: &Job,
+        mut command: Command,
+        observe: &dyn Fn(Event),
+    ) -> Result<Option<Ran>, Error> {
+        let variant = &self.shared.harness.variants()[job.variant];
+        match self.runner.run(&command) {
+            // A program that was not known beforehand may be missing for one case alone.
+            Err(error @ exec::Error::Start { .. }) if variant.programs.is_empty() => {
+                let process = exec::Outcome {
+                    status: NOT_FOUND,
+                    ..Default::default()
+                };
+                command.trace = false;
+                let failed = Ran::failed(command, process, &error.to_string());
+                Ok(Some(failed.of(job.cases)))
+            }
+            Ok(process) if process.status == Status::Cancelled => Ok(None),
+            process => {
+                let process = process?;
+                observe(Event::Ended {
+                    job,
+                    process: &process,
+                });
+                self.read(job, command, process).map(Some)
+            }
         }
-        let reading = self.read(job, command, process)?.readings.pop().flatten();
-        Ok(reading.map(|reading| reading.outcome))
     }
 
     fn job<'b>(&self, batch: &'b [Case], cases: &'b [usize], variant: usize, round: u32) -> Job<'b>
@@ -364,9 +369,9 @@ impl Ran {
             log.extend(format!("--- {name}{}\n", note.unwrap_or_default()).bytes());
             log.extend(&stream.bytes);
         }
-        match redact(&self.command, &String::from_utf8_lossy(&log)) {
-            Cow::Owned(masked) => masked.into_bytes(),
-            Cow::Borrowed(_) => log.clone(),
+        if let Cow::Owned(masked) = redact(&self.command, &String::from_utf8_lossy(&log)) {
+            return masked.into_bytes();
         }
+        log
     }
 }

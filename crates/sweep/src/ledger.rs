@@ -88,6 +88,20 @@ impl Ledger {
         }
     }
 
+    /// Blames a case for now. The journal learns of it with the next records.
+    pub(crate) fn suspect(&mut self, case: &str, failure: &Measurement) {
+        if let Some(journal) = &mut self.journal {
+            journal.add(case, failure);
+        }
+    }
+
+    /// Takes that back, likewise.
+    pub(crate) fn acquit(&mut self, case: &str, failure: &Measurement) {
+        if let Some(journal) = &mut self.journal {
+            journal.withdraw(case, failure.process);
+        }
+    }
+
     fn name(&self, case: usize) -> &str {
         self.results
             .cases

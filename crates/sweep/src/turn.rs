@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use benchforge_exec::Status;
 use benchforge_results::{Failure, IndexMap, Measurement, Outcome};
 
 use crate::case::Case;
@@ -27,8 +28,15 @@ pub(crate) struct Turn<'a, 'b> {
 struct Leftover {
     unexplained: Vec<usize>,
     to_retry: Vec<usize>,
-    /// Where the job's output is kept, if it failed.
-    log: Option<String>,
+}
+
+/// A job of several cases that broke off, which none of them has repeated alone.
+///
+/// The journal has it from the start, as a failure of the likeliest case, so that no stop loses it.
+struct Crash {
+    status: Status,
+    suspect: usize,
+    failure: Measurement,
 }
 
 impl Turn<'_, '_> {
@@ -39,7 +47,6 @@ impl Turn<'_, '_> {
         } = self.shared;
         let groups = plan::alike(self.batch, self.variant, self.round);
         let mut queue: VecDeque<_> = groups.map(|cases| (cases, 0)).collect();
-        // A crash of several cases that none of them has repeated alone, and the likeliest cause.
         let mut crash = None;
         while let Some((mut cases, attempt)) = queue.pop_front() {
             if cases.is_empty() {
@@ -47,28 +54,15 @@ impl Turn<'_, '_> {
             }
             let rest = cases.split_off(plan::job_len(*harness, &cases));
             queue.push_front((rest, attempt));
-            let Some(mut ran) =
-                (self.launcher).run(self.batch, &cases, self.variant, self.round)?
+            let Some(ran) = (self.launcher).run(self.batch, &cases, self.variant, self.round)?
             else {
-                return Ok(());
+                break;
             };
             let may_retry = attempt < options.retries;
-            let mut left = self.record(&cases, &mut ran, may_retry)?;
-            if let Some(&suspect) = left.unexplained.first() {
-                let (count, why) = (cases.len(), ran.explain(*harness));
-                (self.shared).warn(&format!(
-                    "a job of {count} cases is split to find the cause: {why}"
-                ));
-                if ran.process.status.is_crash() && !may_retry {
-                    let message = format!(
-                        "a job of {count} cases was {why}, though none of them fails alone"
-                    );
-                    let log = left.log;
-                    crash.get_or_insert((suspect, Failure { message, log }));
-                }
-            } else if !ran.process.status.is_success() {
-                crash = None;
+            if !may_retry {
+                crash = self.follow_crash(crash, &cases, &ran)?;
             }
+            let mut left = self.record(&cases, ran, may_retry)?;
             // Where a job got part of the way, the case at which it stopped is the suspect.
             let cut = if left.unexplained.len() == cases.len() {
                 cases.len() / 2
@@ -79,27 +73,59 @@ impl Turn<'_, '_> {
             queue.push_front((left.unexplained, attempt));
             queue.extend((left.to_retry.into_iter()).map(|case| (vec![case], attempt + 1)));
         }
-        if let Some((case, failure)) = crash {
-            let process = lock(&self.shared.ledger).new_process();
-            let reading = Outcome::Failed(Box::new(failure)).into();
-            self.keep(
-                vec![(case, self.measurement(process, reading))],
-                &[Vec::new()],
-                Duration::ZERO,
-            )?;
-        }
+        let blamed = crash.map(|crash| (crash.suspect, crash.failure));
+        self.announce(Vec::from_iter(blamed), Duration::ZERO);
         Ok(())
     }
 
+    /// The crash that is unexplained after this job.
+    fn follow_crash(
+        &self,
+        earlier: Option<Crash>,
+        cases: &[usize],
+        ran: &Ran,
+    ) -> Result<Option<Crash>, Error> {
+        let (harness, status) = (self.shared.harness, ran.process.status);
+        let mut ledger = lock(&self.shared.ledger);
+        // A job may be too long for its timeout, its memory or its program, and be none the worse.
+        let is_fault =
+            |place| status.is_crash() || (place > 0 && matches!(status, Status::Exited(1..)));
+        match (earlier, ran.readings.iter().position(Option::is_none)) {
+            (Some(crash), None) if crash.status == status && !self.shared.is_cancelled() => {
+                ledger.acquit(&harness.case_name(crash.suspect), &crash.failure);
+                Ok(None)
+            }
+            (None, Some(place)) if is_fault(place) => {
+                let process = ledger.new_process();
+                let failure = Failure {
+                    message: format!(
+                        "a job of {} cases failed, though none of them was seen to fail alone: {}",
+                        cases.len(),
+                        ran.explain(harness)
+                    ),
+                    log: ledger.keep_log(process, || ran.log())?,
+                };
+                let failure = self.measurement(process, Outcome::Failed(failure.into()).into());
+                ledger.suspect(&harness.case_name(cases[place]), &failure);
+                Ok(Some(Crash {
+                    status,
+                    suspect: cases[place],
+                    failure,
+                }))
+            }
+            (earlier, _) => Ok(earlier),
+        }
+    }
+
     /// Records a step that failed after the last job of these cases.
-    pub(crate) fn fail(mut self, cases: &[usize], mut step: Ran) -> Result<(), Error> {
-        self.record(cases, &mut step, false).map(drop)
+    pub(crate) fn fail(mut self, cases: &[usize], step: Ran) -> Result<(), Error> {
+        self.record(cases, step, false).map(drop)
     }
 
     fn record(
         &mut self,
         cases: &[usize],
-        ran: &mut Ran,
+        mut ran: Ran,
         may_retry: bool,
     ) -> Result<Leftover, Error> {
         let shared = self.shared;
@@ -108,8 +134,15 @@ impl Turn<'_, '_> {
         } = shared;
         let process = lock(ledger).new_process();
         let mut leftover = Leftover::default();
-        if ran.has_failure() {
-            leftover.log = lock(ledger).keep_log(process, || ran.log())?;
+        let log = match ran.has_failure() {
+            true => lock(ledger).keep_log(process, || ran.log())?,
+            false => None,
+        };
+        if ran.readings.iter().any(Option::is_none) {
+            let (count, why) = (cases.len(), ran.explain(*harness));
+            shared.warn(&format!(
+                "a job of {count} cases is split to find the cause: {why}"
+            ));
         }
         let mut measurements = Vec::with_capacity(cases.len());
         let mut found = Vec::with_capacity(cases.len());
@@ -129,17 +162,17 @@ impl Turn<'_, '_> {
                     continue;
                 }
             }
-            (reading.failures()).for_each(|it| it.log.clone_from(&leftover.log));
+            (reading.failures()).for_each(|it| it.log.clone_from(&log));
             let printed = std::mem::take(&mut reading.found);
             let measurement = self.measurement(process, reading);
             found.push(self.take_found(case, &measurement, printed)?);
             measurements.push((case, measurement));
         }
-        self.keep(
-            measurements,
-            &found,
-            ran.process.wall_time / cases.len() as u32,
-        )?;
+        lock(ledger).record(&measurements, &found)?;
+        for (case, measurement) in found.iter().flatten() {
+            self.tell(case, measurement);
+        }
+        self.announce(measurements, ran.process.wall_time / cases.len() as u32);
         Ok(leftover)
     }
 
@@ -188,34 +221,20 @@ impl Turn<'_, '_> {
         }
     }
 
-    /// Writes measurements down and announces them. `time` is what each of them took.
-    fn keep(
-        &mut self,
-        measurements: Vec<(usize, Measurement)>,
-        found: &[Vec<(String, Measurement)>],
-        time: Duration,
-    ) -> Result<(), Error> {
-        let Shared {
-            harness, ledger, ..
-        } = self.shared;
-        lock(ledger).record(&measurements, found)?;
-        for (case, measurement) in found.iter().flatten() {
-            let variant = &harness.variants()[self.variant].name;
-            (self.shared.observe)(Event::Recorded {
-                case,
-                variant,
-                measurement,
-            });
-        }
+    /// Takes in measurements that the journal has. `time` is what each of them took.
+    fn announce(&mut self, measurements: Vec<(usize, Measurement)>, time: Duration) {
         self.report.add(&measurements);
         for (case, measurement) in measurements {
-            (self.shared.observe)(Event::Recorded {
-                case: &harness.case_name(case),
-                variant: &harness.variants()[self.variant].name,
-                measurement: &measurement,
-            });
+            self.tell(&self.shared.harness.case_name(case), &measurement);
             self.batch[Case::slot(self.batch, case)].add(measurement, time);
         }
-        Ok(())
+    }
+
+    fn tell(&self, case: &str, measurement: &Measurement) {
+        (self.shared.observe)(Event::Recorded {
+            case,
+            variant: &self.shared.harness.variants()[self.variant].name,
+            measurement,
+        });
     }
 }

@@ -221,6 +221,30 @@ fn a_crash_costs_only_its_own_case_and_leaves_a_log() {
             .ends_with("--- stderr\nbad 5\n")
     );
     assert!(results.gaps.is_empty());
+    assert_eq!(failed(&harness.stored()), ["0", "5"]);
+}
+
+#[test]
+fn a_crash_that_no_case_repeats_survives_other_failures_and_any_stop() {
+    for end in ["kill -SEGV $$", "exit 101"] {
+        let once = format!("[ $c = 1 ] && mkdir once && {end}; [ $c = 2 ] && exit 9; echo 1");
+        let mut harness = Scripted::new(4, 1, once.leak());
+        harness.job_len = 4;
+        let options = harness.options(1, "");
+        assert_eq!(failed(&harness.interrupt(&options, 1)), ["1"]);
+        assert_eq!(failed(&harness.run(&options)), ["1", "2"]);
+
+        fs::remove_dir(harness.folder.path().join("once")).unwrap();
+        let folder = options.folder.as_ref().unwrap();
+        fs::remove_dir_all(folder).unwrap();
+        assert_eq!(failed(&harness.run(&options)), ["1", "2"]);
+        let journal = fs::read_to_string(folder.join("journal.jsonl")).unwrap();
+        let first_record = journal.find("{\"case\"").unwrap();
+        for (end, _) in journal.match_indices('\n').filter(|it| it.0 > first_record) {
+            fs::write(folder.join("journal.jsonl"), &journal[..=end]).unwrap();
+            assert_eq!(failed(&harness.run(&options)), ["1", "2"]);
+        }
+    }
 }
 
 #[test]
