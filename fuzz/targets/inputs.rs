@@ -32,7 +32,8 @@ fn cases([lines, values, command]: [&[u8]; 3]) -> Option<()> {
     let lines = Lines::read(&write("cases.txt", lines)).ok();
     let list = Parameter::list("x", &values).ok();
     let range = values.split_once(' ');
-    let range = range.and_then(|(a, b)| Parameter::range("n", a.parse().ok()?, b.parse().ok()?).ok());
+    let range =
+        range.and_then(|(a, b)| Parameter::range("n", a.parse().ok()?, b.parse().ok()?).ok());
     let mut plan = Plan::default();
     plan.cases = Cases::new(lines, Vec::from_iter(range.or(list))).ok()?;
     plan.steps = vec![(Step::Setup, vec![format!("echo {command}")])];
@@ -90,6 +91,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     match reader {
         b'c' => drop(cases(texts)),
         b'e' => drop(elf::Needs::of(rest)),
+        // As the target `results`, which is far slower, since it writes reports too.
+        b'f' => drop(benchforge_harness::read(write("results.txt", rest))),
         b'm' => drop(String::from_utf8_lossy(rest).parse::<Pattern>()),
         b'o' => output(texts),
         b'r' => criterion(texts),
