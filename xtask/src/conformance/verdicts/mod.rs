@@ -21,8 +21,8 @@ pub fn check(suite: &Suite) {
     suite.check_corpus("rocsparse-bench's files", rocsparse);
     suite.check("both versions of LNT's report", lnt);
     suite.check_corpus("recorded noise through the engine", replay::check);
-    suite.check("one regression in a large sweep", large_sweep);
     suite.check("HTML report in Chromium", browser::check);
+    suite.check("one regression in a large sweep", large_sweep);
 }
 
 #[derive(Debug, Deserialize)]
@@ -171,8 +171,8 @@ fn lnt(_: &Suite) -> Result<String> {
 /// The one simulation that is too slow for `cargo test`.
 fn large_sweep(_: &Suite) -> Result<String> {
     let mut test = workspace::cargo();
-    // With `--workspace` it is the very program that `cargo test --workspace` builds.
-    test.args(["test", "--quiet", "--workspace", "--test", "compare"]);
+    // With `--workspace` its dependencies are those of the release build.
+    test.args("test --quiet --release --workspace --test compare".split(' '));
     let printed = stdout(test.args(["--", "--ignored", "--nocapture"]), 0)?;
     let tally = printed
         .lines()

@@ -1,15 +1,23 @@
 """A Google Benchmark program that replays recorded times: replay.py NOISE SIDE TRIAL FLAG..."""
 
 import json
+import os
 import re
 import sys
-from pathlib import Path
 
 noise, side, trial, *words = sys.argv[1:]
 flags = dict(word.split("=", 1) for word in words)
-trials = json.loads(Path(noise).read_text())["trials"]
+
+
+def recorded(number):
+    """Both sides of a trial. The folder NOISE has a file for each."""
+    count = len(os.listdir(noise))
+    with open(f"{noise}/{number % count}.json") as file:
+        return json.load(file)
+
+
 pattern = flags.get("--benchmark_filter", "")
-names = [name for name in trials[0]["interleaved"][0] if re.search(pattern, name)]
+names = [name for name in recorded(0)[0] if re.search(pattern, name)]
 if "--benchmark_list_tests" in flags:
     print("\n".join(names))
     sys.exit()
@@ -18,7 +26,7 @@ if "--benchmark_list_tests" in flags:
 with open(f"started-{side}", "ab") as started:
     ahead, position = divmod(started.tell() - 1, 10)
     started.write(b".")
-cases = trials[(int(trial) + ahead) % len(trials)]["interleaved"][int(side)]
+cases = recorded(int(trial) + ahead)[int(side)]
 benchmarks = [
     {
         "name": name,
@@ -27,4 +35,5 @@ benchmarks = [
     }
     for name in names
 ]
-Path(flags["--benchmark_out"]).write_text(json.dumps({"benchmarks": benchmarks}))
+with open(flags["--benchmark_out"], "w") as out:
+    json.dump({"benchmarks": benchmarks}, out)

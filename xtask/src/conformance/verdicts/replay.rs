@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+use tempfile::TempDir;
 
 use super::support::records;
 use crate::conformance::Suite;
@@ -11,9 +12,26 @@ use crate::workspace::stdout;
 
 const TRIALS: usize = 24;
 
+/// A file for each trial, so that thousands of processes need not each parse the whole recording.
+fn split_by_trial(suite: &Suite) -> Result<TempDir> {
+    let recording = fs::read(suite.material.shared("corpus/noise/busy-machine.json")?)?;
+    let recording: Value = serde_json::from_slice(&recording)?;
+    let folder = tempfile::tempdir()?;
+    for (number, trial) in recording["trials"]
+        .as_array()
+        .context("no trials")?
+        .iter()
+        .enumerate()
+    {
+        let file = folder.path().join(format!("{number}.json"));
+        fs::write(file, trial["interleaved"].to_string())?;
+    }
+    Ok(folder)
+}
+
 pub fn check(suite: &Suite) -> Result<String> {
-    let noise = suite.material.shared("corpus/noise/busy-machine.json")?;
-    let noise = noise.to_string_lossy();
+    let folder = split_by_trial(suite)?;
+    let noise = folder.path().to_string_lossy();
     let mut all = Vec::new();
     for trial in 0..TRIALS {
         let scratch = tempfile::tempdir()?;
@@ -25,6 +43,7 @@ pub fn check(suite: &Suite) -> Result<String> {
             let trial = trial.to_string();
             run.arg(shlex::try_join([
                 "/usr/bin/python3",
+                "-IS",
                 "replay.py",
                 &noise,
                 side,
