@@ -1,7 +1,8 @@
 //! Exit codes, which mean the same in every binary.
 
-use std::fmt;
 use std::process::ExitCode;
+
+use benchforge_results::Results;
 
 /// How a binary ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +21,24 @@ pub enum Exit {
     Signal(u8),
 }
 
+impl Exit {
+    /// A failure, unless all went well.
+    pub fn failed_unless(is_sound: bool) -> Self {
+        if is_sound { Self::Yes } else { Self::Failed }
+    }
+
+    /// How a run ends that gives no verdict: it fails if a case did, or if a part is missing.
+    pub fn of_run(results: &Results) -> Self {
+        Self::failed_unless(results.failures().next().is_none() && results.gaps.is_empty())
+    }
+
+    /// This ending, or `next` if this one is a pass.
+    #[must_use]
+    pub fn and(self, next: Self) -> Self {
+        if self == Self::Yes { next } else { self }
+    }
+}
+
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
         Self::from(match exit {
@@ -34,13 +53,6 @@ impl From<Exit> for ExitCode {
 }
 
 /// Wrong usage that the argument parser cannot see by itself. It exits 2.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct UsageError(pub String);
-
-impl fmt::Display for UsageError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for UsageError {}

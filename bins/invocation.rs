@@ -34,15 +34,12 @@ pub(crate) fn remember(mut command: &Command, mut matches: &ArgMatches) {
     }
     let is_given =
         |arg: &&Arg| matches.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine);
-    let (mut flags, mut operands) = (Vec::new(), Vec::new());
-    for arg in command.get_arguments().filter(is_given) {
-        if arg.is_positional() {
-            &mut operands
-        } else {
-            &mut flags
-        }
-        .extend(spelled(arg, matches));
-    }
+    let given = |is_positional| {
+        let args = command.get_arguments().filter(is_given);
+        let args = args.filter(|arg| arg.is_positional() == is_positional);
+        Vec::from_iter(args.flat_map(|arg| spelled(arg, matches)))
+    };
+    let (mut flags, operands) = (given(false), given(true));
     flags.extend(operands.iter().any(looks_like_flag).then(|| "--".into()));
     OURS.get_or_init(|| [words, flags, operands].concat());
 }

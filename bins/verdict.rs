@@ -114,14 +114,7 @@ pub fn conclude(
 /// The room on stdout, for all rows. `COLUMNS` goes before the terminal's own width.
 pub fn screen() -> Screen {
     let asked = std::env::var("COLUMNS").ok().and_then(|it| it.parse().ok());
-    let own = || {
-        Some(
-            terminal_size::terminal_size_of(std::io::stdout())?
-                .0
-                .0
-                .into(),
-        )
-    };
+    let own = || terminal_size::terminal_size_of(std::io::stdout()).map(|(it, _)| it.0.into());
     Screen {
         width: asked.or_else(own).filter(|&width| width > 0),
         brief: None,

@@ -1,55 +1,26 @@
 //! The rows of `amdhsa-kernels diff`.
 
 use std::collections::HashSet;
-use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use benchforge_amdhsa::{Change, Figures, Status, Subject, demangle};
-use benchforge_report::{Field, JsonArray, Records, Table};
+use benchforge_report::Table;
 
-use crate::rows::{self, figure, target_name};
+use crate::rows::{self, Column, figure, target_name};
 
-pub struct Changes<'a>(pub &'a [Change]);
-
-impl Records for Changes<'_> {
-    fn columns(&self) -> &'static [&'static str] {
-        &[
-            "status",
-            "name",
-            "target",
-            "what",
-            "old",
-            "new",
-            "file",
-            "old_name",
-            "config",
-            "workgroup_size",
-            "figures",
-        ]
-    }
-
-    fn records(&self, write: &mut dyn FnMut(&[Field]) -> io::Result<()>) -> io::Result<()> {
-        self.0.iter().try_for_each(|change| {
-            write(&[
-                change.status.as_str().into(),
-                change.name.as_deref().into(),
-                target_name(&change.target).into(),
-                change.what.as_str().into(),
-                change.old.into(),
-                change.new.into(),
-                (*change.file).into(),
-                change.old_name.as_deref().into(),
-                change.config.as_deref().into(),
-                change.workgroup_size.into(),
-                change.figures.as_deref().map(in_words).into(),
-            ])
-        })
-    }
-
-    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        JsonArray::new(out).write_all(self.0)
-    }
-}
+pub const COLUMNS: &[Column<Change>] = &[
+    ("status", |it| it.status.as_str().into()),
+    ("name", |it| it.name.as_deref().into()),
+    ("target", |it| target_name(&it.target).into()),
+    ("what", |it| it.what.as_str().into()),
+    ("old", |it| it.old.into()),
+    ("new", |it| it.new.into()),
+    ("file", |it| (*it.file).into()),
+    ("old_name", |it| it.old_name.as_deref().into()),
+    ("config", |it| it.config.as_deref().into()),
+    ("workgroup_size", |it| it.workgroup_size.into()),
+    ("figures", |it| it.figures.as_deref().map(in_words).into()),
+];
 
 /// Of the harmless changes, only those that may explain why their kernel fails, unless `all`.
 pub fn worth_showing(changes: &[Change], all: bool) -> Vec<&Change> {

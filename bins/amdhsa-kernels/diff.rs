@@ -12,7 +12,7 @@ use benchforge_amdhsa::{
 use benchforge_report::printable;
 use regex::Regex;
 
-use crate::changes::{self, Changes};
+use crate::changes;
 use crate::input::{self, InputFlags, LaunchFlags};
 use crate::rows::Page;
 
@@ -134,7 +134,7 @@ pub fn run(args: Args) -> Result<Exit> {
         inventory: if new.cuda_files.is_empty() { old } else { new },
         is_comment: true,
     };
-    page.print(&Changes(&diff.changes), || {
+    page.print(&diff.changes, changes::COLUMNS, || {
         changes::table(&shown, [old, new].into_iter().any(has_many_files))
     })?;
     Ok(exit)

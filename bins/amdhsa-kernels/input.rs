@@ -124,9 +124,5 @@ pub fn only_cuda(inventory: &Inventory) -> &'static str {
 
 /// `exit`, unless a file could not be read.
 pub fn unless_failed(inventory: &Inventory, exit: Exit) -> Exit {
-    if inventory.errors.is_empty() {
-        exit
-    } else {
-        Exit::Failed
-    }
+    Exit::failed_unless(inventory.errors.is_empty()).and(exit)
 }

@@ -1,6 +1,5 @@
 //! `amdhsa-kernels lint`.
 
-use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
@@ -8,10 +7,10 @@ use benchforge::output::counted;
 use benchforge::verdict::Format;
 use benchforge::{Exit, output};
 use benchforge_amdhsa::{Finding, Form, demangle, lint};
-use benchforge_report::{Field, Records, Table, printable};
+use benchforge_report::{Table, printable};
 
 use crate::input::{self, InputFlags};
-use crate::rows::{Page, target_name};
+use crate::rows::{Column, Page, target_name};
 
 /// Find mistakes that the assembler lets through, and exit 3 if there are any
 ///
@@ -103,7 +102,7 @@ pub fn run(args: Args) -> Result<Exit> {
     } else {
         &findings
     };
-    page.print(&Findings(&findings), || table(tabled))?;
+    page.print(&findings, COLUMNS, || table(tabled))?;
     Ok(input::unless_failed(
         inventory,
         if findings.is_empty() {
@@ -121,28 +120,14 @@ fn place(finding: &Finding) -> String {
     )
 }
 
-const COLUMNS: &[&str] = &["file", "line", "name", "target", "rule", "message"];
-
-struct Findings<'a>(&'a [Finding]);
-
-impl Records for Findings<'_> {
-    fn columns(&self) -> &'static [&'static str] {
-        COLUMNS
-    }
-
-    fn records(&self, write: &mut dyn FnMut(&[Field]) -> io::Result<()>) -> io::Result<()> {
-        self.0.iter().try_for_each(|finding| {
-            write(&[
-                (&finding.file).into(),
-                finding.line.into(),
-                (&finding.name).into(),
-                target_name(&finding.target).into(),
-                finding.rule.as_str().into(),
-                (&finding.message).into(),
-            ])
-        })
-    }
-}
+const COLUMNS: &[Column<Finding>] = &[
+    ("file", |it| (&it.file).into()),
+    ("line", |it| it.line.into()),
+    ("name", |it| (&it.name).into()),
+    ("target", |it| target_name(&it.target).into()),
+    ("rule", |it| it.rule.as_str().into()),
+    ("message", |it| (&it.message).into()),
+];
 
 fn table(findings: &[Finding]) -> Table {
     let mut table = Table::new(["rule", "file", "kernel", "target", "finding"]);

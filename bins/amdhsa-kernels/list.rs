@@ -1,10 +1,9 @@
 //! `amdhsa-kernels list`.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::io::{self, Write};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
@@ -12,13 +11,13 @@ use benchforge::output::counted;
 use benchforge::verdict::Format;
 use benchforge::{Exit, output};
 use benchforge_amdhsa::{Kernel, Limit, demangle};
-use benchforge_report::{Field, JsonArray, Records, Table, printable};
+use benchforge_report::{Field, Table, printable};
 use rayon::prelude::*;
 use regex::Regex;
 use serde::Serialize;
 
 use crate::input::{self, InputFlags, LaunchFlags};
-use crate::rows::{self, Page, figure, target_name};
+use crate::rows::{self, Column, Page, figure, target_name};
 
 /// List every kernel's registers, LDS, scratch, spills and occupancy
 #[derive(clap::Args)]
@@ -78,11 +77,11 @@ enum Key {
 }
 
 #[derive(Serialize)]
-struct Listed<'a> {
+struct Listed {
     #[serde(flatten)]
-    kernel: &'a Kernel,
+    kernel: &'static Kernel,
     #[serde(skip_serializing_if = "Option::is_none")]
-    demangled: Option<&'a str>,
+    demangled: Option<Arc<str>>,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -130,7 +129,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let listed = |kernel| Listed {
         kernel,
-        demangled: demangles.then(|| &*demangled[&*kernel.name]),
+        demangled: demangles.then(|| demangled[&*kernel.name].clone()),
     };
     let mut listed: Vec<Listed> = kernels.into_iter().map(listed).collect();
     for &key in args.sort.iter().rev() {
@@ -147,20 +146,15 @@ pub fn run(args: Args) -> Result<Exit> {
         inventory,
         is_comment: false,
     };
-    page.print(&Kernels(&listed), || table(&listed))?;
+    page.print(&listed, COLUMNS, || table(&listed))?;
     Ok(input::unless_failed(inventory, Exit::Yes))
 }
 
 /// A library repeats each name for every target.
-fn demangle_all<'a>(kernels: &[&'a Kernel]) -> HashMap<&'a str, Cow<'a, str>> {
-    let mut names: HashMap<_, Cow<str>> = kernels
-        .iter()
-        .map(|kernel| (&*kernel.name, "".into()))
-        .collect();
-    names
-        .par_iter_mut()
-        .for_each(|(name, demangled)| *demangled = demangle(name));
-    names
+fn demangle_all<'a>(kernels: &[&'a Kernel]) -> HashMap<&'a str, Arc<str>> {
+    let names = HashSet::<&str>::from_iter(kernels.iter().map(|kernel| &*kernel.name));
+    let demangled = |name| (name, demangle(name).into());
+    names.into_par_iter().map(demangled).collect()
 }
 
 fn sort(listed: &mut [Listed], key: Key) {
@@ -181,84 +175,49 @@ fn sort(listed: &mut [Listed], key: Key) {
                 .reduce(u32::saturating_add)
         }),
         Key::Occupancy => most_first(|kernel| kernel.occupancy.map(|waves| u32::MAX - waves)),
-        Key::Name => listed.sort_by_key(Listed::name),
+        Key::Name => listed.sort_by(|a, b| a.name().cmp(b.name())),
         Key::Target => listed.sort_by_key(|row| &row.kernel.target),
         Key::File => listed.sort_by_key(|row| &row.kernel.file),
     }
 }
 
-impl<'a> Listed<'a> {
-    fn name(&self) -> &'a str {
-        self.demangled.unwrap_or(&self.kernel.name)
+impl Listed {
+    fn name(&self) -> &str {
+        self.demangled.as_deref().unwrap_or(&self.kernel.name)
     }
 }
 
-const COLUMNS: &[&str] = &[
-    "file",
-    "name",
-    "target",
-    "vgprs",
-    "vgprs_allocated",
-    "agprs",
-    "sgprs",
-    "lds_bytes",
-    "scratch_bytes",
-    "vgpr_spills",
-    "sgpr_spills",
-    "occupancy",
-    "limited_by",
-    "model",
-    "workgroup_size",
-    "dynamic_stack",
-    "unknown",
-    "code_bytes",
-    "code_hash",
-    "config",
+const COLUMNS: &[Column<Listed>] = &[
+    ("file", |it| (*it.kernel.file).into()),
+    ("name", |it| it.name().into()),
+    ("target", |it| target_name(&it.kernel.target).into()),
+    ("vgprs", |it| it.kernel.vgprs.into()),
+    ("vgprs_allocated", |it| it.kernel.vgprs_allocated.into()),
+    ("agprs", |it| it.kernel.agprs.into()),
+    ("sgprs", |it| it.kernel.sgprs.into()),
+    ("lds_bytes", |it| it.kernel.lds_bytes.into()),
+    ("scratch_bytes", |it| it.kernel.scratch_bytes.into()),
+    ("vgpr_spills", |it| it.kernel.vgpr_spills.into()),
+    ("sgpr_spills", |it| it.kernel.sgpr_spills.into()),
+    ("occupancy", |it| it.kernel.occupancy.into()),
+    ("limited_by", |it| {
+        it.kernel.limited_by.map(Limit::as_str).into()
+    }),
+    ("model", |it| it.kernel.model.as_deref().into()),
+    ("workgroup_size", |it| it.kernel.workgroup_size.into()),
+    ("dynamic_stack", |it| it.kernel.dynamic_stack.into()),
+    ("unknown", |it| {
+        let reasons = it.kernel.unknown.iter();
+        let reasons = reasons.map(|(key, reason)| format!("{key}: {reason}"));
+        Vec::from_iter(reasons).join("; ").into()
+    }),
+    ("code_bytes", |it| it.kernel.code_bytes.into()),
+    ("code_hash", |it| text(&it.kernel.code_hash)),
+    ("config", |it| text(&it.kernel.triton)),
 ];
 
-struct Kernels<'a>(&'a [Listed<'a>]);
-
-impl Records for Kernels<'_> {
-    fn columns(&self) -> &'static [&'static str] {
-        COLUMNS
-    }
-
-    fn records(&self, write: &mut dyn FnMut(&[Field]) -> io::Result<()>) -> io::Result<()> {
-        self.0.iter().try_for_each(|row| {
-            let kernel = row.kernel;
-            let reasons: Vec<_> = kernel
-                .unknown
-                .iter()
-                .map(|(key, reason)| format!("{key}: {reason}"))
-                .collect();
-            write(&[
-                (*kernel.file).into(),
-                row.name().into(),
-                target_name(&kernel.target).into(),
-                kernel.vgprs.into(),
-                kernel.vgprs_allocated.into(),
-                kernel.agprs.into(),
-                kernel.sgprs.into(),
-                kernel.lds_bytes.into(),
-                kernel.scratch_bytes.into(),
-                kernel.vgpr_spills.into(),
-                kernel.sgpr_spills.into(),
-                kernel.occupancy.into(),
-                kernel.limited_by.map(Limit::as_str).into(),
-                kernel.model.as_deref().into(),
-                kernel.workgroup_size.into(),
-                kernel.dynamic_stack.into(),
-                reasons.join("; ").into(),
-                kernel.code_bytes.into(),
-                kernel.code_hash.map(|hash| hash.to_string()).into(),
-                kernel.triton.as_ref().map(ToString::to_string).into(),
-            ])
-        })
-    }
-
-    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        JsonArray::new(out).write_all(self.0)
-    }
+fn text(value: &Option<impl ToString>) -> Field<'_> {
+    value.as_ref().map(ToString::to_string).into()
 }
 
 /// Names come last, since C++ ones run to hundreds of characters.

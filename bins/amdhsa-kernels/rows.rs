@@ -9,7 +9,11 @@ use anyhow::Result;
 use benchforge::output::{self, counted};
 use benchforge::verdict::Format;
 use benchforge_amdhsa::{Inventory, Target};
-use benchforge_report::{Records, Table, markdown_text, printable};
+use benchforge_report::{Csv, Field, JsonArray, Table, markdown_text, printable};
+use serde::Serialize;
+
+/// A column of CSV: its name, and how a row fills it.
+pub type Column<T> = (&'static str, fn(&T) -> Field);
 
 /// What a subcommand prints. JSON and CSV are for programs, and tables for people.
 pub struct Page<'a> {
@@ -24,20 +28,27 @@ pub struct Page<'a> {
 
 impl Page<'_> {
     /// Prints `rows`, or the table that `table` makes.
-    pub fn print(&self, rows: &impl Records, table: impl FnOnce() -> Table) -> Result<()> {
-        let cuda = match self.inventory.cuda_files.len() {
-            0 => None,
-            count => Some(format!(
-                "CUDA code was found in {}, and not checked",
-                counted(count, "file")
-            )),
-        };
+    pub fn print<T: Serialize>(
+        &self,
+        rows: &[T],
+        columns: &[Column<T>],
+        table: impl FnOnce() -> Table,
+    ) -> Result<()> {
+        let files = self.inventory.cuda_files.len();
+        let cuda = (files > 0).then(|| counted(files, "file"));
+        let cuda = cuda.map(|files| format!("CUDA code was found in {files}, and not checked"));
         if matches!(self.format, Format::Json | Format::Csv) {
             cuda.iter().for_each(output::note);
         }
         output::print(|out| match self.format {
-            Format::Json => rows.write_json(out),
-            Format::Csv => rows.write_csv(out),
+            Format::Json => JsonArray::new(out).write_all(rows),
+            Format::Csv => {
+                let mut csv = Csv::new(out, &Vec::from_iter(columns.iter().map(|it| it.0)))?;
+                for row in rows {
+                    csv.row(columns.iter().map(|(_, field)| field(row)))?;
+                }
+                csv.finish()
+            }
             Format::Table | Format::Markdown => {
                 self.write_table(&table(), out)?;
                 self.summary

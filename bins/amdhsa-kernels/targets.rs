@@ -1,6 +1,5 @@
 //! `amdhsa-kernels targets`.
 
-use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,10 +7,10 @@ use benchforge::Exit;
 use benchforge::output::counted;
 use benchforge::verdict::Format;
 use benchforge_amdhsa::{TargetSummary, summarize};
-use benchforge_report::{Field, Records, Table};
+use benchforge_report::{Field, Table};
 
 use crate::input::{self, InputFlags};
-use crate::rows::{Page, figure, target_name};
+use crate::rows::{Column, Page, target_name};
 
 /// Count kernels and bytes by target
 #[derive(clap::Args)]
@@ -45,57 +44,29 @@ pub fn run(args: Args) -> Result<Exit> {
         inventory,
         is_comment: false,
     };
-    page.print(&Summaries(&summaries), || table(&summaries))?;
+    page.print(&summaries, COLUMNS, || table(&summaries))?;
     Ok(input::unless_failed(inventory, Exit::Yes))
 }
 
-const COLUMNS: &[&str] = &[
-    "target",
-    "kernels",
-    "unique_names",
-    "code_objects",
-    "bytes",
-    "with_spills",
-    "with_scratch",
+const COLUMNS: &[Column<TargetSummary>] = &[
+    ("target", |it| target_name(&it.target).into()),
+    ("kernels", |it| it.kernels.into()),
+    ("unique_names", |it| it.unique_names.into()),
+    ("code_objects", |it| it.code_objects.into()),
+    ("bytes", |it| it.bytes.into()),
+    ("with_spills", |it| it.with_spills.into()),
+    ("with_scratch", |it| it.with_scratch.into()),
 ];
 
-struct Summaries<'a>(&'a [TargetSummary]);
-
-impl Records for Summaries<'_> {
-    fn columns(&self) -> &'static [&'static str] {
-        COLUMNS
-    }
-
-    fn records(&self, write: &mut dyn FnMut(&[Field]) -> io::Result<()>) -> io::Result<()> {
-        self.0.iter().try_for_each(|summary| {
-            write(&[
-                target_name(&summary.target).into(),
-                summary.kernels.into(),
-                summary.unique_names.into(),
-                summary.code_objects.into(),
-                summary.bytes.into(),
-                summary.with_spills.into(),
-                summary.with_scratch.into(),
-            ])
-        })
-    }
-}
-
 fn table(summaries: &[TargetSummary]) -> Table {
-    let columns = COLUMNS.iter().map(|column| column.replace('_', " "));
+    let columns = COLUMNS.iter().map(|(name, _)| name.replace('_', " "));
     let mut table = Table::new(columns).align_right(1..=6);
     for summary in summaries {
-        table.row([
-            figure(summary.target.as_ref()),
-            figure(Some(summary.kernels)),
-            figure(Some(summary.unique_names)),
-            figure(Some(summary.code_objects)),
-            summary
-                .bytes
-                .map_or("-".into(), |bytes| bytes.to_string().into()),
-            figure(Some(summary.with_spills)),
-            figure(Some(summary.with_scratch)),
-        ]);
+        table.row(COLUMNS.iter().map(|(name, field)| match field(summary) {
+            Field::Text(target) => target,
+            Field::Integer(count) => count.to_string().into(),
+            _ => if *name == "bytes" { "-" } else { "?" }.into(),
+        }));
     }
     table
 }

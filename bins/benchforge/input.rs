@@ -126,9 +126,5 @@ pub fn protect_results(out: Option<&Path>) -> Result<(), UsageError> {
 
 /// How a subcommand that only shows results ends: it fails if a part of them is missing.
 pub fn completeness(results: &Results) -> Exit {
-    if results.gaps.is_empty() {
-        Exit::Yes
-    } else {
-        Exit::Failed
-    }
+    Exit::failed_unless(results.gaps.is_empty())
 }

@@ -150,17 +150,11 @@ impl Input {
     }
 
     fn interpreter(&self, target: Target) -> Interpreter {
-        let Timing {
-            time,
-            iter,
-            min_iter,
-            min_time,
-        } = self.timing;
         let timing = Flags {
-            time,
-            iter,
-            min_iter,
-            min_time,
+            time: self.timing.time,
+            iter: self.timing.iter,
+            min_iter: self.timing.min_iter,
+            min_time: self.timing.min_time,
         };
         Interpreter {
             timing,

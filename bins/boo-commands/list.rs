@@ -85,11 +85,7 @@ pub fn run(args: &Args, verbose: bool) -> anyhow::Result<Exit> {
         })
     })?;
     read?;
-    Ok(if notes.conclude() {
-        Exit::Yes
-    } else {
-        Exit::Failed
-    })
+    Ok(Exit::failed_unless(notes.conclude()))
 }
 
 #[derive(Serialize)]

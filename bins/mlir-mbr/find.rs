@@ -77,9 +77,5 @@ pub fn check(listings: &[&Listing]) -> Result<Exit> {
         }
     }
     listing.unreadable.iter().for_each(output::error);
-    Ok(if listing.unreadable.is_empty() {
-        Exit::Yes
-    } else {
-        Exit::Failed
-    })
+    Ok(Exit::failed_unless(listing.unreadable.is_empty()))
 }

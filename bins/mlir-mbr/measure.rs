@@ -61,27 +61,16 @@ pub fn measure(args: &Args, text: &Listing, stats: Stats) -> Result<Exit> {
         gaps: text.unreadable.iter().map(ToString::to_string).collect(),
         ..Defaults::default()
     };
-    let exits = match args.run.run(&suite, defaults, &relay)? {
-        Ran::Ended(exit) => [exit, Exit::Yes, found],
-        Ran::Measured { results, folder } => {
-            let answer = match args.baseline {
-                Some(_) => verdict::conclude(&results, args.format, args.all, folder.as_deref())?,
-                None if results.failures().next().is_some() || !results.gaps.is_empty() => {
-                    Exit::Failed
-                }
-                None => Exit::Yes,
-            };
-            [
-                report(args, &server, &results, folder.as_deref())?,
-                answer,
-                found,
-            ]
-        }
+    let (results, folder) = match args.run.run(&suite, defaults, &relay)? {
+        Ran::Ended(exit) => return Ok(exit.and(found)),
+        Ran::Measured { results, folder } => (results, folder),
     };
-    Ok(exits
-        .into_iter()
-        .find(|&exit| exit != Exit::Yes)
-        .unwrap_or(Exit::Yes))
+    let answer = match args.baseline {
+        Some(_) => verdict::conclude(&results, args.format, args.all, folder.as_deref())?,
+        None => Exit::of_run(&results),
+    };
+    let reported = report(args, &server, &results, folder.as_deref())?;
+    Ok(reported.and(answer).and(found))
 }
 
 /// Passes on what a benchmark printed, and says if its sampling was cut short.

@@ -43,20 +43,14 @@ pub fn run(args: &Args, commands: Vec<Command>, verbose: bool) -> Result<Exit> {
         // The commands matter more than their log.
         said.unwrap_or_else(|error| output::warn(format_args!("{error:#}")));
     };
-    Ok(
-        match args.run.run(
-            &harness,
-            Defaults {
-                quiet: true,
-                ..Defaults::default()
-            },
-            &observe,
-        )? {
-            Ran::Measured { results, .. } if results.failures().next().is_some() => Exit::Failed,
-            Ran::Measured { .. } => Exit::Yes,
-            Ran::Ended(exit) => exit,
-        },
-    )
+    let defaults = Defaults {
+        quiet: true,
+        ..Defaults::default()
+    };
+    Ok(match args.run.run(&harness, defaults, &observe)? {
+        Ran::Measured { results, .. } => Exit::of_run(&results),
+        Ran::Ended(exit) => exit,
+    })
 }
 
 fn announce(args: &Args, program: &str, command: &Command, verbose: bool) -> Result<()> {

@@ -19,13 +19,8 @@ pub(super) fn with_advice(error: sweep::Error) -> anyhow::Error {
     }
 }
 
-/// What was measured before a connection was lost is kept.
-pub(super) fn connection_lost(error: sweep::Error, folder: Option<&Path>) -> anyhow::Error {
-    match folder {
-        Some(folder) => anyhow::anyhow!(
-            "{error}; to go on, run the same command with --resume --out {}",
-            output::quoted([folder])
-        ),
-        None => error.into(),
-    }
+/// How to go on with the run in `folder`.
+pub(super) fn resuming(folder: &Path) -> String {
+    let folder = output::quoted([folder]);
+    format!("run the same command with --resume --out {folder}")
 }

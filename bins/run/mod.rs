@@ -12,7 +12,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use benchforge_results::{Results, Rounds, Shard, redact};
 use benchforge_sweep::{self as sweep, Event, Gpu, Harness, Options};
 
@@ -22,7 +22,7 @@ pub use slurm::stdin;
 pub use slurm_flags::SlurmFlags;
 
 use crate::{Exit, UsageError, invocation, output};
-use errors::{connection_lost, with_advice};
+use errors::{resuming, with_advice};
 use progress::Reporter;
 
 /// What a binary does where the flags are silent. The default is the mirrors'.
@@ -91,17 +91,13 @@ impl RunFlags {
                     observe(&event);
                     reporter.report(&event);
                 });
-                match results {
-                    Err(error) if self.has_lost_connection() => {
-                        if cancel.signal().is_none() {
-                            return Err(connection_lost(
-                                error,
-                                self.out.as_deref().or(folder.as_deref()),
-                            ));
-                        }
-                        None
+                match (results, self.out.as_ref().or(folder.as_ref())) {
+                    (Err(_), _) if self.has_lost_connection() && cancel.signal().is_some() => None,
+                    // What was measured before is kept.
+                    (Err(error), Some(folder)) if self.has_lost_connection() => {
+                        bail!("{error}; to go on, {}", resuming(folder))
                     }
-                    results => Some(results.map_err(with_advice)?),
+                    (results, _) => Some(results.map_err(with_advice)?),
                 }
             }
         };
@@ -214,10 +210,7 @@ fn print_jobs(harness: &dyn Harness, options: &Options) -> Result<Ran> {
 
 /// Tells a user who has stopped a run how to go on.
 pub fn advise_resume(folder: &Path) {
-    output::note(format_args!(
-        "Stopped. To go on, run the same command with --resume --out {}",
-        output::quoted([folder])
-    ));
+    output::note(format_args!("Stopped. To go on, {}", resuming(folder)));
 }
 
 /// A new folder under `benchforge-results/`, named after the time.
@@ -251,9 +244,5 @@ fn end_shard(shard: Shard, folder: &Path, results: &Results, is_done: bool) -> E
          or: benchforge compare {}",
         output::quoted([folder])
     ));
-    if results.failures().next().is_some() || !results.gaps.is_empty() {
-        Exit::Failed
-    } else {
-        Exit::Yes
-    }
+    Exit::of_run(results)
 }

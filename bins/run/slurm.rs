@@ -16,7 +16,7 @@ use benchforge_sweep::slurm::{Event, Submission, Tasks};
 use benchforge_sweep::{Harness, Options};
 
 use super::RunFlags;
-use super::errors::with_advice;
+use super::errors::{resuming, with_advice};
 use super::progress::Reporter;
 use crate::{UsageError, invocation, output};
 
@@ -90,8 +90,8 @@ impl RunFlags {
             Submission::start(harness, options, folder, tasks, &observe).map_err(with_advice)?;
         if self.slurm.no_wait && submission.is_pending() && cancel.signal().is_none() {
             output::note(format_args!(
-                "To wait for the results, run the same command with --resume --out {} and without --no-wait",
-                output::quoted([folder])
+                "To wait for the results, {} and without --no-wait",
+                resuming(folder)
             ));
             return Ok(None);
         }
