@@ -1,9 +1,7 @@
 //! The rows of `amdhsa-kernels diff`.
 
-use std::collections::HashSet;
-
 use anstyle::{AnsiColor, Style};
-use benchforge_amdhsa::{Change, Figures, Status, Subject, demangle};
+use benchforge_amdhsa::{Change, Status, Subject};
 use benchforge_report::Table;
 
 use crate::rows::{self, Column, figure, target_name};
@@ -19,30 +17,10 @@ pub const COLUMNS: &[Column<Change>] = &[
     ("old_name", |it| it.old_name.as_deref().into()),
     ("config", |it| it.config.as_deref().into()),
     ("workgroup_size", |it| it.workgroup_size.into()),
-    ("figures", |it| it.figures.as_deref().map(in_words).into()),
+    ("figures", |it| {
+        it.figures.as_ref().map(ToString::to_string).into()
+    }),
 ];
-
-/// Of the harmless changes, only those that may explain why their kernel fails, unless `all`.
-pub fn worth_showing(changes: &[Change], all: bool) -> Vec<&Change> {
-    fn kernel(change: &Change) -> (Option<&str>, Option<&str>, &str) {
-        (
-            change.name.as_deref(),
-            target_name(&change.target),
-            &change.file,
-        )
-    }
-    let failing: HashSet<_> = changes
-        .iter()
-        .filter(|change| change.status < Status::Allowed)
-        .map(kernel)
-        .collect();
-    let is_shown = |change: &&Change| {
-        all || change.status != Status::Changed
-            || (!matches!(change.what, Subject::CodeBytes | Subject::CodeHash)
-                && failing.contains(&kernel(change)))
-    };
-    changes.iter().filter(is_shown).collect()
-}
 
 pub fn table(changes: &[&Change], with_files: bool) -> Table {
     let columns = ["status", "target", "what", "old", "new", "kernel", "file"];
@@ -68,33 +46,10 @@ pub fn table(changes: &[&Change], with_files: bool) -> Table {
                 .map_or(what.into(), |size| format!("{what} at {size}").into()),
             old,
             new,
-            kernel(change).into(),
+            change.kernel_in_words().into(),
             (*change.file).into(),
         ];
         table.styled_row(style, &cells[..shown]);
     }
     table
-}
-
-fn kernel(change: &Change) -> String {
-    let name = change.name.as_deref().map_or("(all)".into(), demangle);
-    let name = rows::with_config(name, change.config.as_ref());
-    match (&change.figures, &change.old_name) {
-        (Some(figures), _) => format!("{name}: {}", in_words(figures)),
-        (_, Some(old)) if change.what == Subject::Name => format!("{name}, was {}", demangle(old)),
-        _ => name.into_owned(),
-    }
-}
-
-fn in_words(figures: &Figures) -> String {
-    format!(
-        "occupancy {}, vgprs {}, sgprs {}, lds {}, scratch {}, spills {}/{}",
-        figure(figures.occupancy),
-        figure(figures.vgprs),
-        figure(figures.sgprs),
-        figure(figures.lds_bytes),
-        figure(figures.scratch_bytes),
-        figure(figures.vgpr_spills),
-        figure(figures.sgpr_spills),
-    )
 }

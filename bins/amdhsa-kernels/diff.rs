@@ -7,14 +7,13 @@ use benchforge::output::counted;
 use benchforge::verdict::Format;
 use benchforge::{Exit, output};
 use benchforge_amdhsa::{
-    AllowList, Diff, Inventory, Kernel, Matching, Rename, Status, Subject, demangle,
+    AllowList, Diff, Kernel, Matching, Regex, Rename, Status, Subject, demangle, notable,
 };
 use benchforge_report::printable;
-use regex::Regex;
 
 use crate::changes;
 use crate::input::{self, InputFlags, LaunchFlags};
-use crate::rows::Page;
+use crate::rows::{Page, has_many_files};
 
 /// Compare two builds, and exit 3 on new spills or scratch, lower occupancy, or a lost kernel or target
 ///
@@ -118,7 +117,10 @@ pub fn run(args: Args) -> Result<Exit> {
             ""
         }
     );
-    let shown = changes::worth_showing(&diff.changes, args.all);
+    let shown = match args.all {
+        true => Vec::from_iter(&diff.changes),
+        false => notable(&diff.changes),
+    };
     let model = options.launch.model();
     let page = Page {
         format: args.format,
@@ -135,16 +137,14 @@ pub fn run(args: Args) -> Result<Exit> {
         is_comment: true,
     };
     page.print(&diff.changes, changes::COLUMNS, || {
-        changes::table(&shown, [old, new].into_iter().any(has_many_files))
+        changes::table(
+            &shown,
+            [old, new]
+                .into_iter()
+                .any(|side| has_many_files(side.kernels())),
+        )
     })?;
     Ok(exit)
-}
-
-fn has_many_files(side: &Inventory) -> bool {
-    let mut files = side.kernels().map(|kernel| &kernel.file);
-    files
-        .next()
-        .is_some_and(|first| files.any(|file| file != first))
 }
 
 fn summary(verdict: &str, diff: &Diff, shown: usize, model: &str) -> String {

@@ -71,25 +71,8 @@ pub fn run(args: Args) -> Result<Exit> {
     );
     if args.format == Format::Table {
         // As a compiler prints them, so that editors jump to the line.
-        output::print(|out| {
-            for finding in &findings {
-                let Finding {
-                    name,
-                    rule,
-                    message,
-                    ..
-                } = finding;
-                let target = target_name(&finding.target).unwrap_or("no target");
-                let line = format!(
-                    "{}: {}: {} ({target}): {message}",
-                    place(finding),
-                    rule.as_str(),
-                    demangle(name)
-                );
-                writeln!(out, "{}", printable(&line))?;
-            }
-            Ok(())
-        })?;
+        let mut lines = findings.iter().map(ToString::to_string);
+        output::print(|out| lines.try_for_each(|line| writeln!(out, "{}", printable(&line))))?;
     }
     let page = Page {
         format: args.format,
@@ -113,13 +96,6 @@ pub fn run(args: Args) -> Result<Exit> {
     ))
 }
 
-fn place(finding: &Finding) -> String {
-    finding.line.map_or_else(
-        || finding.file.clone(),
-        |line| format!("{}:{line}", finding.file),
-    )
-}
-
 const COLUMNS: &[Column<Finding>] = &[
     ("file", |it| (&it.file).into()),
     ("line", |it| it.line.into()),
@@ -135,7 +111,7 @@ fn table(findings: &[Finding]) -> Table {
         let target = target_name(&finding.target).unwrap_or("?");
         table.row([
             finding.rule.as_str(),
-            &place(finding),
+            &finding.place(),
             &demangle(&finding.name),
             target,
             &finding.message,

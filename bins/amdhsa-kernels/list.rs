@@ -1,20 +1,16 @@
 //! `amdhsa-kernels list`.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use benchforge::output::counted;
 use benchforge::verdict::Format;
 use benchforge::{Exit, output};
-use benchforge_amdhsa::{Kernel, Limit, demangle};
+use benchforge_amdhsa::{Limit, List, Listed, Regex, Selection, SortKey};
 use benchforge_report::{Field, Table, printable};
-use rayon::prelude::*;
-use regex::Regex;
-use serde::Serialize;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::input::{self, InputFlags, LaunchFlags};
 use crate::rows::{self, Column, Page, figure, target_name};
@@ -36,8 +32,8 @@ pub struct Args {
     #[arg(long)]
     scratch: bool,
     /// Sort by these keys: text from A, figures from the worst [default: as in the files]
-    #[arg(long, value_name = "KEY", value_delimiter = ',')]
-    sort: Vec<Key>,
+    #[arg(long, value_name = "KEY", value_delimiter = ',', value_parser = sort_keys())]
+    sort: Vec<SortKey>,
     /// Add the demangled name to JSON, and use it in CSV
     #[arg(long, overrides_with = "no_demangle")]
     demangle: bool,
@@ -60,28 +56,11 @@ Examples:
   amdhsa-kernels list --name gemm --workgroup-size 256 --dynamic-lds 16384 build
   amdhsa-kernels list --format json libkernels.so > baseline.json";
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Key {
-    Name,
-    Target,
-    File,
-    Vgprs,
-    Agprs,
-    Sgprs,
-    #[value(alias = "lds_bytes")]
-    Lds,
-    #[value(alias = "scratch_bytes")]
-    Scratch,
-    Spills,
-    Occupancy,
-}
-
-#[derive(Serialize)]
-struct Listed {
-    #[serde(flatten)]
-    kernel: &'static Kernel,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    demangled: Option<Arc<str>>,
+/// The names that JSON has for LDS and scratch work too.
+fn sort_keys() -> impl TypedValueParser<Value = SortKey> {
+    let aliases = ["lds_bytes", "scratch_bytes"].map(|it| PossibleValue::new(it).hide(true));
+    PossibleValuesParser::new(SortKey::NAMES.iter().map(PossibleValue::new).chain(aliases))
+        .try_map(|name| SortKey::named(name.trim_end_matches("_bytes")).ok_or("no such key"))
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -96,95 +75,33 @@ pub fn run(args: Args) -> Result<Exit> {
             "{file}: the metadata names no descriptor with {symbols}"
         )));
     }
-    let is_wanted = |kernel: &&Kernel| {
-        !(args.spills || args.scratch)
-            || (args.spills && kernel.spills())
-            || (args.scratch && kernel.uses_scratch())
-    };
-    let mut kernels: Vec<_> = inventory.kernels().filter(is_wanted).collect();
-    if args.spills {
-        let unsure = |kernel: &&Kernel| {
-            !is_wanted(kernel) && kernel.vgpr_spills.and(kernel.sgpr_spills).is_none()
-        };
-        match inventory.kernels().filter(unsure).count() {
-            0 => {}
-            count => output::note(format_args!(
-                "left out, as their spills are unknown: {}",
-                counted(count, "kernel")
-            )),
-        }
-    }
-
     let is_table = matches!(args.format, Format::Table | Format::Markdown);
-    let demangles = args.demangle || (is_table && !args.no_demangle);
-    let demangled = if demangles || args.name.is_some() {
-        demangle_all(&kernels)
-    } else {
-        HashMap::new()
+    let selection = Selection {
+        name: args.name,
+        spills: args.spills,
+        scratch: args.scratch,
+        sort: args.sort,
+        demangle: args.demangle || (is_table && !args.no_demangle),
     };
-    if let Some(pattern) = &args.name {
-        kernels.retain(|kernel| {
-            pattern.is_match(&kernel.name) || pattern.is_match(&demangled[&*kernel.name])
-        });
+    let list = List::new(inventory, &selection);
+    if list.unknown_spills > 0 {
+        let kernels = counted(list.unknown_spills, "kernel");
+        output::note(format_args!(
+            "left out, as their spills are unknown: {kernels}"
+        ));
     }
-    let listed = |kernel| Listed {
-        kernel,
-        demangled: demangles.then(|| demangled[&*kernel.name].clone()),
-    };
-    let mut listed: Vec<Listed> = kernels.into_iter().map(listed).collect();
-    for &key in args.sort.iter().rev() {
-        sort(&mut listed, key);
-    }
-    let summary = if is_table {
-        summary(&listed)
-    } else {
-        String::new()
-    };
     let page = Page {
         format: args.format,
-        summary,
+        summary: if is_table {
+            summary(&list)
+        } else {
+            String::new()
+        },
         inventory,
         is_comment: false,
     };
-    page.print(&listed, COLUMNS, || table(&listed))?;
+    page.print(&list.rows, COLUMNS, || table(&list.rows))?;
     Ok(input::unless_failed(inventory, Exit::Yes))
-}
-
-/// A library repeats each name for every target.
-fn demangle_all<'a>(kernels: &[&'a Kernel]) -> HashMap<&'a str, Arc<str>> {
-    let names = HashSet::<&str>::from_iter(kernels.iter().map(|kernel| &*kernel.name));
-    let demangled = |name| (name, demangle(name).into());
-    names.into_par_iter().map(demangled).collect()
-}
-
-fn sort(listed: &mut [Listed], key: Key) {
-    let mut most_first = |figure: fn(&Kernel) -> Option<u32>| {
-        listed.sort_by_cached_key(|row| Reverse(figure(row.kernel)))
-    };
-    match key {
-        Key::Vgprs => most_first(|kernel| kernel.vgprs),
-        Key::Agprs => most_first(|kernel| kernel.agprs),
-        Key::Sgprs => most_first(|kernel| kernel.sgprs),
-        Key::Lds => most_first(|kernel| kernel.lds_bytes),
-        Key::Scratch => most_first(|kernel| kernel.scratch_bytes),
-        Key::Spills => most_first(|kernel| {
-            kernel
-                .vgpr_spills
-                .into_iter()
-                .chain(kernel.sgpr_spills)
-                .reduce(u32::saturating_add)
-        }),
-        Key::Occupancy => most_first(|kernel| kernel.occupancy.map(|waves| u32::MAX - waves)),
-        Key::Name => listed.sort_by(|a, b| a.name().cmp(b.name())),
-        Key::Target => listed.sort_by_key(|row| &row.kernel.target),
-        Key::File => listed.sort_by_key(|row| &row.kernel.file),
-    }
-}
-
-impl Listed {
-    fn name(&self) -> &str {
-        self.demangled.as_deref().unwrap_or(&self.kernel.name)
-    }
 }
 
 const COLUMNS: &[Column<Listed>] = &[
@@ -236,9 +153,7 @@ fn table(listed: &[Listed]) -> Table {
         "kernel",
         "file",
     ];
-    let has_many_files = listed
-        .iter()
-        .any(|row| row.kernel.file != listed[0].kernel.file);
+    let has_many_files = rows::has_many_files(listed.iter().map(|row| row.kernel));
     let shown = columns.len() - usize::from(!has_many_files);
     let mut table = Table::new(&columns[..shown]).align_right(1..=8);
     for row in listed {
@@ -254,7 +169,10 @@ fn table(listed: &[Listed]) -> Table {
             figure(kernel.vgpr_spills) + "/" + figure(kernel.sgpr_spills),
             figure(kernel.occupancy),
             kernel.limited_by.map_or("?", Limit::as_str).into(),
-            rows::with_config(row.name().into(), kernel.triton.as_ref()),
+            match &kernel.triton {
+                Some(config) => format!("{} [{config}]", row.name()).into(),
+                None => row.name().into(),
+            },
             (*kernel.file).into(),
         ];
         let style = if kernel.spills() {
@@ -270,51 +188,25 @@ fn table(listed: &[Listed]) -> Table {
 const NOT_IN_TABLE: [&str; 4] = ["workgroup_size", "wave_size", "code_bytes", "code_hash"];
 
 /// The count, the model, and why each `?` is there.
-fn summary(listed: &[Listed]) -> String {
-    let mut models = BTreeSet::new();
-    let mut reasons: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-    for Listed { kernel, .. } in listed {
-        models.extend(kernel.model.as_deref());
-        for (key, reason) in kernel
-            .unknown
-            .iter()
-            .filter(|(key, _)| !NOT_IN_TABLE.contains(&&***key))
-        {
-            reasons.entry(reason).or_default().insert(key);
+fn summary(list: &List) -> String {
+    let mut lines = vec![counted(list.rows.len(), "kernel")];
+    for model in BTreeSet::from_iter(list.kernels().filter_map(|it| it.model.as_deref())) {
+        lines.push(format!("Occupancy is in waves a SIMD (model: {model})"));
+    }
+    for (reason, keys) in list.unknown() {
+        let keys = Vec::from_iter(keys.into_iter().filter(|key| !NOT_IN_TABLE.contains(key)));
+        if !keys.is_empty() {
+            lines.push(format!("Unknown {}: {reason}", keys.join(", ")));
         }
     }
-    let mut lines = vec![counted(listed.len(), "kernel")];
-    lines.extend(
-        models
-            .into_iter()
-            .map(|model| format!("Occupancy is in waves a SIMD (model: {model})")),
-    );
-    lines.extend(
-        reasons
-            .into_iter()
-            .map(|(reason, keys)| format!("Unknown {}: {reason}", Vec::from_iter(keys).join(", "))),
-    );
-    if listed.iter().any(|row| row.kernel.dynamic_stack) {
+    if list.kernels().any(|kernel| kernel.dynamic_stack) {
         lines.push("A + after scratch marks a stack that grows at run time".to_owned());
     }
-    let claims = listed
-        .iter()
-        .filter_map(|row| row.kernel.metadata_differs.as_deref());
-    match claims
-        .filter(|claims| {
-            claims
-                .lds_bytes
-                .or(claims.scratch_bytes)
-                .or(claims.occupancy)
-                .is_some()
-        })
-        .count()
-    {
-        0 => {}
-        count => lines.push(format!(
-            "The metadata of {} disagrees with the descriptor: see lint",
-            counted(count, "kernel")
-        )),
+    if let count @ 1.. = list.disagreements() {
+        let kernels = counted(count, "kernel");
+        lines.push(format!(
+            "The metadata of {kernels} disagrees with the descriptor: see lint"
+        ));
     }
     lines.join("\n")
 }

@@ -1,14 +1,13 @@
 //! Prints rows in each format.
 
 use std::borrow::Cow;
-use std::fmt::Display;
 use std::io::{self, Write};
 
 use anstyle::Style;
 use anyhow::Result;
 use benchforge::output::{self, counted};
 use benchforge::verdict::Format;
-use benchforge_amdhsa::{Inventory, Target};
+use benchforge_amdhsa::{Inventory, Kernel, Target};
 use benchforge_report::{Csv, Field, JsonArray, Table, markdown_text, printable};
 use serde::Serialize;
 
@@ -73,12 +72,9 @@ impl Page<'_> {
     }
 }
 
-/// A kernel's name, and which of its configurations this is.
-pub fn with_config(name: Cow<str>, config: Option<impl Display>) -> Cow<str> {
-    match config {
-        Some(config) => format!("{name} [{config}]").into(),
-        None => name,
-    }
+/// Whether a table needs a column for the file.
+pub fn has_many_files<'a>(kernels: impl Iterator<Item = &'a Kernel>) -> bool {
+    !kernels.is_sorted_by(|one, next| one.file == next.file)
 }
 
 /// A table's cell for a figure that may be unknown.

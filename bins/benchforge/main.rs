@@ -7,7 +7,6 @@ mod compare;
 mod export;
 mod harness;
 mod input;
-mod logs;
 mod rank;
 mod report;
 mod revisions;

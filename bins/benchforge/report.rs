@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use benchforge::{Exit, UsageError, output, verdict};
 use benchforge_compare::{Options, Scaling};
-use benchforge_report::Render;
+use benchforge_report::{Render, log_ends};
 use benchforge_results::Results;
 
 use crate::input::{self, Input};
-use crate::logs;
 use crate::selection::Grouping;
 
 /// A file of more charts is of no use in a document.
@@ -58,7 +57,7 @@ pub fn run(args: &Args) -> anyhow::Result<Exit> {
     let mut report = verdict::report(&results, &options, &sources);
     report.screen = args.input.selection.screen();
     if matches!(format, Format::Html) {
-        report.logs = logs::ends(&results, &args.input);
+        report.logs = log_ends(&results, |variant| args.input.source(variant));
         let command = |case| {
             Some((
                 case,

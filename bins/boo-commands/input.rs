@@ -1,16 +1,12 @@
 //! The flags that say what to read and how, which `list` and `run` share.
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use benchforge_commands::{Dialect, Line, Memo, ReadError, Reader, Registry, Source};
-use benchforge_harness::drivers::{Entry, Interpreter, Target, Workload};
+use benchforge::output;
+use benchforge_commands::{Dialect, ReadError, Reader, Registry, Source};
+use benchforge_harness::drivers::{Census, Interpreter, Loader, Remark, Target, Workload};
+use benchforge_report::printable;
 use benchforge_timing_args::{Flags, parse_iterations, parse_seconds, parse_switch};
-
-use crate::notes::Notes;
-
-/// Once the remembered lines are this long together, they are forgotten.
-const MEMO_BYTES: usize = 4 << 20;
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -65,102 +61,46 @@ impl Input {
         self.files.iter().any(|file| file == "-")
     }
 
-    /// Gathers the distinct problems of all files, rewritten for `target`.
-    pub fn workload(&self, target: Target, notes: &mut Notes) -> Result<Workload, ReadError> {
-        let mut workload = Workload::default();
-        if notes.lists_every_line() {
-            self.each_line(
-                target,
-                notes,
-                |entries| entries,
-                |entries, calls| {
-                    entries
-                        .iter()
-                        .for_each(|entry| workload.add(entry.clone(), calls));
-                    ControlFlow::Continue(())
-                },
-            )?;
-            return Ok(workload);
-        }
-        let (reader, mut interpreter) = (self.reader(), self.interpreter(target));
-        for file in &self.files {
-            let source = self.open(file)?;
-            let path = source.path().to_owned();
-            reader.tally(source, |line| {
-                let entries = notes.interpret(&mut interpreter, &path, &line);
-                notes.count(&line, entries.is_some());
-                entries
-                    .into_iter()
-                    .flatten()
-                    .for_each(|entry| workload.add(entry, line.calls));
-            })?;
-        }
-        Ok(workload)
-    }
-
-    /// Visits each command with its calls, in order. `prepare` works on a repeated line once.
-    pub fn each_line<T>(
-        &self,
-        target: Target,
-        notes: &mut Notes,
-        prepare: impl Fn(Vec<Entry>) -> T,
-        mut visit: impl FnMut(&T, u64) -> ControlFlow<()>,
-    ) -> Result<(), ReadError> {
-        let (reader, mut interpreter) = (self.reader(), self.interpreter(target));
-        let mut flow = ControlFlow::Continue(());
-        for file in &self.files {
-            let source = self.open(file)?;
-            let path = source.path().to_owned();
-            let mut memo = Memo::default();
-            reader.each_line(source, |line: Line| {
-                if memo.bytes() > MEMO_BYTES {
-                    memo = Memo::default();
-                }
-                let mut is_new = false;
-                let prepared = memo.get_or_insert_with(&line, || {
-                    is_new = true;
-                    notes
-                        .interpret(&mut interpreter, &path, &line)
-                        .map(&prepare)
-                });
-                notes.count(&line, prepared.is_some());
-                match prepared {
-                    Some(prepared) => flow = visit(prepared, line.calls),
-                    None if !is_new && notes.lists_every_line() => {
-                        notes.interpret(&mut interpreter, &path, &line);
-                    }
-                    None => {}
-                }
-                flow
-            })?;
-            if flow.is_break() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn reader(&self) -> Reader {
+    /// A loader that rewrites commands for `target`, and says on stderr what is wrong with a line.
+    pub fn loader(&self, target: Target, verbose: bool) -> Loader<'static> {
         let mut registry = Registry::default();
         self.op.iter().for_each(|op| registry.add(op));
-        Reader {
+        let reader = Reader {
             registry,
             dialect: self.from,
-        }
-    }
-
-    fn interpreter(&self, target: Target) -> Interpreter {
+        };
         let timing = Flags {
             time: self.timing.time,
             iter: self.timing.iter,
             min_iter: self.timing.min_iter,
             min_time: self.timing.min_time,
         };
-        Interpreter {
+        let interpreter = Interpreter {
             timing,
             target,
             any_solver: self.any_solver,
+        };
+        let mut loader = Loader::new(reader, interpreter, &|remark| match remark {
+            Remark::LeftOut(text) => output::note(printable(&text)),
+            Remark::Refused(text) => output::error(printable(&text)),
+            Remark::Doubtful(text) => output::warn(printable(&text)),
+        });
+        loader.reports_every_line = verbose;
+        loader
+    }
+
+    /// Gathers the distinct problems of all files.
+    pub fn workload(&self, loader: &mut Loader) -> Result<Workload, ReadError> {
+        let mut workload = Workload::default();
+        for source in self.sources() {
+            loader.add_to(&mut workload, source?)?;
         }
+        Ok(workload)
+    }
+
+    /// Opens each file in its turn.
+    pub fn sources(&self) -> impl Iterator<Item = Result<Source<'static>, ReadError>> {
+        self.files.iter().map(|file| self.open(file))
     }
 
     fn open(&self, file: &Path) -> Result<Source<'static>, ReadError> {
@@ -170,4 +110,15 @@ impl Input {
             Source::open(file, &self.search_dir)
         }
     }
+}
+
+/// Counts by reason the lines that were left out, and returns whether the input was sound.
+pub fn conclude(census: &Census, verbose: bool) -> bool {
+    if census.left_out() > 0 {
+        let hint = if verbose { "" } else { " (-v lists them)" };
+        output::note(format_args!("{census}{hint}"));
+    } else if census.kept == 0 {
+        output::warn("the input is empty");
+    }
+    census.is_sound()
 }

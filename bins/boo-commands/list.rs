@@ -1,18 +1,13 @@
 //! `boo-commands list`: print the commands of lists and logs.
 
-use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 use benchforge::{Exit, output};
-use benchforge_commands::Dialect;
 use benchforge_harness::drivers::{Entry, Target};
 use benchforge_report::JsonArray;
-use benchforge_timing_args::Policy;
-use serde::Serialize;
 
-use crate::input::Input;
-use crate::notes::Notes;
+use crate::input::{self, Input};
 
 /// Print the commands in lists and logs, or each distinct problem with its calls
 #[derive(clap::Args)]
@@ -50,10 +45,8 @@ pub fn run(args: &Args, verbose: bool) -> anyhow::Result<Exit> {
         format,
     } = args;
     let target = input.driver.map_or(Target::AsWritten, Target::Driver);
-    let mut notes = Notes::new(verbose);
-    let ranked = unique
-        .then(|| input.workload(target, &mut notes))
-        .transpose()?;
+    let mut loader = input.loader(target, verbose);
+    let ranked = unique.then(|| input.workload(&mut loader)).transpose()?;
     let mut read = Ok(());
     let write_rows = |write: &mut dyn FnMut(&str, u64) -> io::Result<()>| {
         if let Some(workload) = ranked {
@@ -62,13 +55,19 @@ pub fn run(args: &Args, verbose: bool) -> anyhow::Result<Exit> {
         }
         let mut written = Ok(());
         let render = |entries: Vec<Entry>| entries.iter().map(|it| args.render(it)).collect();
-        read = input.each_line(target, &mut notes, render, |texts: &Vec<String>, calls| {
-            written = texts.iter().try_for_each(|text| write(text, calls));
-            match written {
-                Ok(()) => ControlFlow::Continue(()),
-                Err(_) => ControlFlow::Break(()),
+        for source in input.sources() {
+            let visit = |texts: &Vec<String>, calls| {
+                written = texts.iter().try_for_each(|text| write(text, calls));
+                match written {
+                    Ok(()) => ControlFlow::Continue(()),
+                    Err(_) => ControlFlow::Break(()),
+                }
+            };
+            read = source.and_then(|source| loader.each_line(source, render, visit));
+            if read.is_err() || written.is_err() {
+                break;
             }
-        });
+        }
         written
     };
     output::print(|out| {
@@ -85,76 +84,20 @@ pub fn run(args: &Args, verbose: bool) -> anyhow::Result<Exit> {
         })
     })?;
     read?;
-    Ok(Exit::failed_unless(notes.conclude()))
-}
-
-#[derive(Serialize)]
-struct JsonRow<'a> {
-    args: Vec<&'a str>,
-    dialect: Dialect,
-    time: u32,
-    min_iter: u32,
-    min_time: f64,
-    flops: Option<u64>,
-    bytes: Option<u64>,
+    Ok(Exit::failed_unless(input::conclude(
+        &loader.census,
+        verbose,
+    )))
 }
 
 impl Args {
     /// All of a row but its calls. In JSON, that is the object without its closing brace.
     fn render(&self, entry: &Entry) -> String {
         if self.format != Format::Json {
-            return command_line(entry, self.input.driver.is_some());
+            return entry.line(self.input.driver.is_some());
         }
-        let (
-            Policy {
-                time,
-                min_iter,
-                min_time,
-            },
-            cost,
-        ) = (entry.policy, entry.problem.cost());
-        let row = JsonRow {
-            args: entry
-                .command
-                .words()
-                .chain(entry.reporting.iter().map(String::as_str))
-                .collect(),
-            dialect: entry.command.dialect,
-            time,
-            min_iter,
-            min_time,
-            flops: cost.map(|cost| cost.flops),
-            bytes: cost.map(|cost| cost.bytes),
-        };
-        let mut json = serde_json::to_string(&row).expect("a row holds only text and numbers");
+        let mut json = serde_json::to_string(entry).expect("a row holds only text and numbers");
         json.pop();
         json
     }
-}
-
-/// A line that reads back as `entry`. No driver takes `--min-iter` and `--min-time`.
-fn command_line(entry: &Entry, for_driver: bool) -> String {
-    let program = if entry.command.dialect == Dialect::Miopen {
-        "MIOpenDriver "
-    } else {
-        ""
-    };
-    let Policy {
-        min_iter, min_time, ..
-    } = entry.policy;
-    let exact = (min_time == 0.0).then_some(min_iter);
-    let mut line = format!("{program}{}", entry.invocation(exact));
-    let default = Policy::default();
-    if entry.command.dialect.is_blas() && !entry.policy.is_timed() && !for_driver {
-        line.push_str(" --time 0");
-    }
-    if exact.is_none() && !for_driver {
-        if min_iter != default.min_iter {
-            let _ = write!(line, " --min-iter {min_iter}");
-        }
-        if min_time != default.min_time {
-            let _ = write!(line, " --min-time {min_time}");
-        }
-    }
-    line
 }

@@ -2,7 +2,6 @@
 
 mod input;
 mod list;
-mod notes;
 mod run;
 
 use std::process::ExitCode;

@@ -7,12 +7,9 @@ use benchforge::run::{Defaults, Ran, RunFlags};
 use benchforge::verdict::{self, Format};
 use benchforge::{Exit, UsageError, output};
 use benchforge_commands::Dialect;
-use benchforge_harness::command_line;
-use benchforge_harness::drivers::{Drivers, Target, guess_dialect};
-use benchforge_results::Variant;
+use benchforge_harness::drivers::{Lineup, LineupError, Target};
 
-use crate::input::Input;
-use crate::notes::Notes;
+use crate::input::{self, Input};
 
 const REFUSED: &str = "some lines were refused, and the results leave out their calls";
 
@@ -56,25 +53,28 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, verbose: bool) -> Result<Exit> {
-    let (target, drivers) = args.drivers()?;
-    let mut notes = Notes::new(verbose);
+    let lineup =
+        Lineup::new(&args.drivers, &args.baseline, args.input.driver).map_err(with_advice)?;
+    if lineup.target == Target::FirstDialect {
+        output::note(
+            "The driver's name does not tell its kind, so the first command's dialect does (see --for)",
+        );
+    }
+    let mut loader = args.input.loader(lineup.target, verbose);
     if args.input.reads_stdin() {
         args.run.save_stdin()?;
     }
-    let mut workload = args.input.workload(target, &mut notes)?;
-    let is_sound = notes.conclude();
+    let mut workload = args.input.workload(&mut loader)?;
+    let is_sound = input::conclude(&loader.census, verbose);
     if args.no_verify {
         workload.skip_verification();
     }
-    if !notes.driverless.is_empty() {
+    if !loader.census.driverless.is_empty() {
         output::note(
             "help: repeat --driver for each library, or keep the commands of one with `boo-commands list --unique --for`",
         );
     }
-    let harness = match drivers {
-        Builds::OfOne(builds) => Drivers::new(workload, builds, args.batch_size),
-        Builds::OfSeveral(drivers) => Drivers::several(workload, drivers, args.batch_size),
-    };
+    let harness = lineup.harness(workload, args.batch_size);
     let harness = harness.context("there is no command to run")?;
 
     // A problem that fails should not cost the table all the others.
@@ -107,73 +107,15 @@ pub fn run(args: &Args, verbose: bool) -> Result<Exit> {
     Ok(Exit::Failed)
 }
 
-/// The baseline of a driver, if there is one, and then its candidate.
-enum Builds {
-    OfOne(Vec<Variant>),
-    OfSeveral(Vec<(Dialect, Vec<Variant>)>),
-}
-
-impl Args {
-    /// A wrong guess gives failures, never wrong times: no driver prints another's format.
-    fn drivers(&self) -> Result<(Target, Builds)> {
-        if ![0, self.drivers.len()].contains(&self.baseline.len()) {
-            return usage("give one --baseline for each --driver");
-        } else if self.drivers.len() > 1 {
-            return self.several_drivers();
+fn with_advice(error: LineupError) -> anyhow::Error {
+    let advice = match error {
+        LineupError::Unpaired => "give one --baseline for each --driver",
+        LineupError::DifferentKinds => {
+            "run each with --out, and give both folders to `benchforge compare`"
         }
-        let builds = command_line::direct(&[&self.baseline[..], &self.drivers].concat())?;
-        let mut guesses = builds.iter().filter_map(|it| guess_dialect(&it.command));
-        match (self.input.driver, guesses.next(), guesses.next()) {
-            (None, Some(one), Some(other)) if one != other => usage(
-                "--baseline and --driver must be the same kind of driver; \
-                 run each with --out, and give both folders to `benchforge compare`",
-            ),
-            (Some(kind), ..) | (None, Some(kind), _) => {
-                Ok((Target::Driver(kind), Builds::OfOne(builds)))
-            }
-            (None, None, _) => {
-                output::note(
-                    "The driver's name does not tell its kind, so the first command's dialect does (see --for)",
-                );
-                Ok((Target::FirstDialect, Builds::OfOne(builds)))
-            }
-        }
-    }
-
-    /// Pairs each driver with the baseline of its kind, in whatever order they are given.
-    fn several_drivers(&self) -> Result<(Target, Builds)> {
-        let kind = |text: &String| guess_dialect(&shlex::split(text)?);
-        let mut drivers = Vec::<(Dialect, _)>::new();
-        for driver in &self.drivers {
-            let Some(dialect) = kind(driver).filter(|_| self.input.driver.is_none()) else {
-                return usage(
-                    "with several drivers, leave out --for: the file name of each must hold `boo`, `miopen`, `rocblas` or `hipblaslt`",
-                );
-            };
-            let baseline = self.baseline.iter().find(|it| kind(it) == Some(dialect));
-            if drivers
-                .iter()
-                .any(|&(other, _)| other == dialect || !(other.is_blas() || dialect.is_blas()))
-            {
-                return usage(
-                    "two drivers would run the same commands; to compare builds, give one as --baseline",
-                );
-            } else if baseline.is_none() && !self.baseline.is_empty() {
-                return usage(&format!("no --baseline is named as a build of {dialect}"));
-            }
-            let builds: Vec<_> = baseline.into_iter().chain([driver]).cloned().collect();
-            drivers.push((dialect, command_line::direct(&builds)?));
-        }
-        let kinds = || drivers.iter().map(|&(kind, _)| kind);
-        let target = Target::Several {
-            ops: kinds().find(|kind| !kind.is_blas()),
-            rocblas: kinds().any(|kind| kind == Dialect::Rocblas),
-            hipblaslt: kinds().any(|kind| kind == Dialect::Hipblaslt),
-        };
-        Ok((target, Builds::OfSeveral(drivers)))
-    }
-}
-
-fn usage<T>(message: &str) -> Result<T> {
-    Err(UsageError(message.into()).into())
+        LineupError::UnknownKind => "leave out --for, which is for a single driver",
+        LineupError::SameCommands => "to compare builds, give one as --baseline",
+        _ => return error.into(),
+    };
+    UsageError(format!("{error}; {advice}")).into()
 }

@@ -1,15 +1,8 @@
 //! `--check`: diffs of stale files, and the names of those that nothing generates.
 
-use std::io::{self, Write};
-use std::time::Duration;
-
 use anyhow::Result;
 use benchforge::{Exit, output};
-use benchforge_ukernel::{Generated, Stale};
-use similar::TextDiff;
-
-/// After this, the diff of a large file is still right, but may be longer than it has to be.
-const DIFF_TIME: Duration = Duration::from_millis(500);
+use benchforge_ukernel::Generated;
 
 pub fn run(generated: &Generated) -> Result<Exit> {
     let check = generated.check()?;
@@ -21,7 +14,7 @@ pub fn run(generated: &Generated) -> Result<Exit> {
         check
             .stale
             .iter()
-            .try_for_each(|stale| write_diff(out, stale))?;
+            .try_for_each(|stale| stale.write_diff(out))?;
         check.orphans.iter().try_for_each(|orphan| {
             writeln!(
                 out,
@@ -49,19 +42,4 @@ pub fn run(generated: &Generated) -> Result<Exit> {
         ));
     }
     Ok(Exit::No)
-}
-
-fn write_diff(out: &mut dyn Write, stale: &Stale) -> io::Result<()> {
-    let path = stale.path.to_string_lossy();
-    let old_path = if stale.found.is_some() {
-        &path
-    } else {
-        "/dev/null"
-    };
-    let found = stale.found.as_deref().unwrap_or_default();
-    let diff = TextDiff::configure()
-        .timeout(DIFF_TIME)
-        .diff_lines(found, stale.expected.as_str());
-    writeln!(out, "--- {old_path}\n+++ {path}")?;
-    diff.unified_diff().to_writer(out)
 }

@@ -1,6 +1,6 @@
 //! `explain`: the parts of kernel names.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -71,52 +71,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         Format::Table => output::print(|out| {
             kernels
                 .into_iter()
-                .try_for_each(|kernel| write_parts(out, &kernel))
+                .try_for_each(|kernel| write!(out, "{kernel}"))
         })?,
     }
     Ok(exit)
-}
-
-fn write_parts(out: &mut dyn Write, kernel: &Kernel) -> io::Result<()> {
-    let Kernel { name, target, .. } = kernel;
-    let counted =
-        |count, in_vectors| format!("{count}{}", if in_vectors { " vectors" } else { "" });
-    let tile = name.tile.as_ref().map(|tile| {
-        let sizes: Vec<_> = tile
-            .dimensions()
-            .map(|(name, size)| format!("{name} {}", counted(size, tile.vector() == Some(name))))
-            .collect();
-        match sizes.is_empty() {
-            true => tile.text().to_owned(),
-            false => format!("{} ({})", tile.text(), sizes.join(", ")),
-        }
-    });
-    let unroll = target
-        .unroll
-        .map(|unroll| counted(unroll.count, unroll.vector));
-    let parts = [
-        ("prefix", name.prefix),
-        ("data types", &name.types().collect::<Vec<_>>().join(", ")),
-        ("operation", name.operation),
-        ("activation", name.activation.unwrap_or_default()),
-        ("requantization", name.requantization.unwrap_or_default()),
-        ("tile", &tile.unwrap_or_default()),
-        ("architectures", &target.archs.join(", ")),
-        ("ISA", target.isa_name.unwrap_or("none")),
-        ("assembly", if target.asm { "yes" } else { "" }),
-        ("core", target.core.unwrap_or_default()),
-        ("unroll", &unroll.unwrap_or_default()),
-        (
-            "variants",
-            &kernel.variants().collect::<Vec<_>>().join(", "),
-        ),
-        (
-            "guard",
-            &target.guard().unwrap_or_else(|| "none".to_owned()),
-        ),
-        ("run-time check", target.check().unwrap_or_default()),
-    ];
-    writeln!(out, "{}", name.text)?;
-    let mut present = parts.iter().filter(|(_, value)| !value.is_empty());
-    present.try_for_each(|(label, value)| writeln!(out, "  {label:<16}{value}"))
 }

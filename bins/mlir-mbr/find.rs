@@ -7,18 +7,14 @@ use benchforge::run::cancel_on_signals;
 use benchforge::{Exit, output};
 use benchforge_discovery::Config;
 use benchforge_exec::Runner;
-use benchforge_harness::command_line;
-use benchforge_harness::mbr::{Importer, ListedFile, Listing, Selection};
+use benchforge_harness::mbr::{ListedFile, Listing, Selection};
 use benchforge_results::Variant;
 
 use crate::args::Args;
 
 /// The flags, over `config.ini`, over the defaults.
 pub fn config(args: &Args, selection: &Selection) -> Result<Config> {
-    let beside = Some(selection.folder().join("config.ini")).filter(|path| path.is_file());
-    let path = args.config.as_ref().or(beside.as_ref());
-    path.inspect(|path| tracing::info!("reading {}", path.display()));
-    let mut config = path.map(Config::read).transpose()?.unwrap_or_default();
+    let mut config = selection.config(args.config.as_deref())?;
     config.warnings.iter().for_each(output::warn);
     let prefixes = &mut config.prefixes;
     args.filename_prefix
@@ -38,22 +34,7 @@ pub fn import(
     wanted: fn(&ListedFile) -> bool,
 ) -> Result<Vec<(Variant, Listing)>> {
     let runner = &mut Runner::with_cancel(cancel_on_signals()?);
-    let list = |variant: Variant| {
-        let mut listing = text.clone();
-        listing.import(
-            &mut Importer {
-                python: &variant.command,
-                timeout,
-                runner,
-            },
-            wanted,
-        )?;
-        Ok((variant, listing))
-    };
-    command_line::direct(pythons)?
-        .into_iter()
-        .map(list)
-        .collect()
+    Ok(text.imported_by(pythons, timeout, runner, wanted)?)
 }
 
 /// Says what the listings pass over, which is a failure if that is a whole folder.

@@ -9,16 +9,13 @@ use benchforge::verdict::{self, Format};
 use benchforge::{Exit, output};
 use benchforge_commands::case_file::Command;
 use benchforge_compare::Options;
-use benchforge_harness::rocsparse::{Merged, ResultFiles, Rocsparse};
+use benchforge_harness::rocsparse::{ResultFiles, Rocsparse};
 use benchforge_report::printable;
 use benchforge_results::Results;
 use benchforge_sweep::Harness;
 
 use crate::args::Args;
 use crate::input;
-
-/// How many of the X values that a file lacks are named.
-const NAMED: usize = 5;
 
 pub fn run(args: &Args, mut commands: Vec<Command>) -> Result<Exit> {
     let mut builds = Vec::new();
@@ -92,17 +89,10 @@ fn write_files(harness: &Rocsparse, results: &Results, files: &ResultFiles) -> b
     let mut all_written = true;
     for written in files.write(harness, results) {
         match written {
-            Ok((path, merged)) if merged.left_out.is_empty() => {
-                output::note(format_args!("Wrote {}", path.display()));
-            }
-            Ok((path, Merged { kept, left_out, .. })) => output::warn(printable(&format!(
-                "{} lacks {} of {} X values: {}{}",
-                path.display(),
-                left_out.len(),
-                left_out.len() + kept.len(),
-                left_out[..left_out.len().min(NAMED)].join(", "),
-                if left_out.len() > NAMED { ", ..." } else { "" },
-            ))),
+            Ok((path, merged)) => match merged.shortfall() {
+                None => output::note(format_args!("Wrote {}", path.display())),
+                Some(lack) => output::warn(printable(&format!("{} lacks {lack}", path.display()))),
+            },
             Err(error) => {
                 output::error(error);
                 all_written = false;

@@ -1,9 +1,8 @@
 //! `--slurm`: the same command line, run by the tasks of a job array, a shard each.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::sync::OnceLock;
@@ -12,16 +11,13 @@ use anyhow::{Context, Result};
 use benchforge_exec::Cancel;
 use benchforge_report::printable;
 use benchforge_results::Results;
-use benchforge_sweep::slurm::{Event, Submission, Tasks};
+use benchforge_sweep::slurm::{Event, Submission, Tasks, count_states, last_words};
 use benchforge_sweep::{Harness, Options};
 
 use super::RunFlags;
 use super::errors::{resuming, with_advice};
 use super::progress::Reporter;
 use crate::{UsageError, invocation, output};
-
-/// How many lines of a task's log are shown when its shard is given up.
-const LOG_LINES: usize = 3;
 
 static SAVED_STDIN: OnceLock<File> = OnceLock::new();
 
@@ -141,17 +137,8 @@ fn report(event: &Event, reporter: &Reporter, cases: usize, shown: &mut String) 
             tasks,
             cases_measured,
         } => {
-            let mut counts = BTreeMap::<_, usize>::new();
-            tasks
-                .values()
-                .for_each(|state| *counts.entry(state).or_default() += 1);
-            let counts = counts
-                .iter()
-                .map(|(state, count)| format!("; {count} {}", state.0.to_lowercase()));
-            let line = format!(
-                "{cases_measured} of {cases} cases measured{}",
-                counts.collect::<String>()
-            );
+            let measured = format!("{cases_measured} of {cases} cases measured");
+            let line = [vec![measured], count_states(tasks)].concat().join("; ");
             if line != *shown {
                 shown.clone_from(&line);
                 reporter.show_line(line, cases_measured as u64, cases as u64);
@@ -175,13 +162,8 @@ fn report(event: &Event, reporter: &Reporter, cases: usize, shown: &mut String) 
                 "task {shard} ended early{state}; see {}",
                 log.display()
             ));
-            let log = fs::read(log).unwrap_or_default();
-            let log = String::from_utf8_lossy(&log);
-            for line in log
-                .lines()
-                .skip(log.lines().count().saturating_sub(LOG_LINES))
-            {
-                output::note(format_args!("  {}", printable(line)));
+            for line in last_words(log) {
+                output::note(format_args!("  {}", printable(&line)));
             }
         }),
         Event::Warning(message) => reporter.aside(|| output::warn(message)),

@@ -15,6 +15,7 @@ mod index;
 mod inventory;
 mod kernel;
 mod lint;
+mod list;
 mod magic;
 mod metadata;
 mod occupancy;
@@ -37,14 +38,17 @@ pub use allow::AllowList;
 pub use assembly::parse_integer;
 pub use code_hash::CodeHash;
 pub use demangle::demangle;
-pub use diff::{Change, Diff, Figures, Matching, Rename, Status, Subject, diff};
+pub use diff::{Change, Diff, Figures, Matching, Rename, Status, Subject, diff, notable};
 pub use error::Error;
 pub use index::Index;
 pub use inventory::{Form, Inventory, Unit};
 pub use kernel::{Claims, Kernel};
 pub use lint::{Finding, Rule, lint};
+pub use list::{List, Listed, Selection, SortKey};
 pub use occupancy::{Limit, Occupancy, Usage};
 pub use options::{Launch, Options};
+/// The type of [`Selection::name`].
+pub use regex::Regex;
 /// The type of [`Kernel::custom_config`].
 pub use serde_json::Value as JsonValue;
 pub use summary::{TargetSummary, summarize};

@@ -1,11 +1,12 @@
 //! Mistakes that the assembler lets through.
 
 use std::collections::hash_map::Entry;
+use std::fmt;
 
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
-use crate::{Form, Inventory, Kernel, Target, Unit};
+use crate::{Form, Inventory, Kernel, Target, Unit, demangle};
 
 /// A kind of mistake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +62,23 @@ pub struct Finding {
     pub rule: Rule,
     /// The mistake, with its figures.
     pub message: String,
+}
+
+impl Finding {
+    /// The file, and the line if there is one.
+    pub fn place(&self) -> String {
+        let line = self.line.map(|line| format!(":{line}"));
+        format!("{}{}", self.file, line.unwrap_or_default())
+    }
+}
+
+/// As a compiler prints a warning, with the name demangled.
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (place, rule, name) = (self.place(), self.rule.as_str(), demangle(&self.name));
+        let target = self.target.as_ref().map_or("no target", Target::as_str);
+        write!(f, "{place}: {rule}: {name} ({target}): {}", self.message)
+    }
 }
 
 /// Every mistake, in the order of the inventory.

@@ -1,5 +1,7 @@
 //! A name with its target read, and the fields that templates and JSON see of it.
 
+use std::fmt;
+
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::{IsaTable, Name, NameError, Target};
@@ -91,5 +93,51 @@ impl Serialize for Kernel<'_> {
         let mut out = serializer.serialize_struct("Kernel", 23)?;
         self.write_fields(&mut out, |_| true)?;
         out.end()
+    }
+}
+
+/// The name, and below it a line for each part that it has.
+impl fmt::Display for Kernel<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, target } = self;
+        let counted =
+            |count, in_vectors| format!("{count}{}", if in_vectors { " vectors" } else { "" });
+        let tile = name.tile.as_ref().map(|tile| {
+            let sizes: Vec<_> = tile
+                .dimensions()
+                .map(|(name, size)| {
+                    format!("{name} {}", counted(size, tile.vector() == Some(name)))
+                })
+                .collect();
+            match sizes.is_empty() {
+                true => tile.text().to_owned(),
+                false => format!("{} ({})", tile.text(), sizes.join(", ")),
+            }
+        });
+        let unroll = target
+            .unroll
+            .map(|unroll| counted(unroll.count, unroll.vector));
+        let parts = [
+            ("prefix", name.prefix),
+            ("data types", &name.types().collect::<Vec<_>>().join(", ")),
+            ("operation", name.operation),
+            ("activation", name.activation.unwrap_or_default()),
+            ("requantization", name.requantization.unwrap_or_default()),
+            ("tile", &tile.unwrap_or_default()),
+            ("architectures", &target.archs.join(", ")),
+            ("ISA", target.isa_name.unwrap_or("none")),
+            ("assembly", if target.asm { "yes" } else { "" }),
+            ("core", target.core.unwrap_or_default()),
+            ("unroll", &unroll.unwrap_or_default()),
+            ("variants", &self.variants().collect::<Vec<_>>().join(", ")),
+            (
+                "guard",
+                &target.guard().unwrap_or_else(|| "none".to_owned()),
+            ),
+            ("run-time check", target.check().unwrap_or_default()),
+        ];
+        writeln!(f, "{}", name.text)?;
+        let mut present = parts.iter().filter(|(_, value)| !value.is_empty());
+        present.try_for_each(|(label, value)| writeln!(f, "  {label:<16}{value}"))
     }
 }

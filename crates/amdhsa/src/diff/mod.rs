@@ -6,6 +6,7 @@ mod first_release;
 mod judge;
 mod renames;
 mod signature;
+mod words;
 
 use std::collections::BTreeSet;
 
@@ -15,6 +16,7 @@ pub use self::change::{Change, Figures, Status, Subject};
 use self::copies::Batch;
 use self::renames::Matcher;
 pub use self::renames::Rename;
+pub use self::words::notable;
 use crate::{Error, Inventory, Kernel, Launch, Target};
 
 /// Which kernels are compared, and with which.

@@ -3,11 +3,15 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use benchforge_discovery::{Certainty, ErrorKind, File, Hint, Prefixes, discover};
+use benchforge_discovery::{Certainty, Config, ErrorKind, File, Hint, Prefixes, discover};
+use benchforge_exec::Runner;
+use benchforge_results::Variant;
 
 use super::Error;
 use super::import::{Import, Importer};
+use crate::command_line;
 
 /// `PATH[::FUNCTION]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,6 +54,14 @@ impl Selection {
         } else {
             self.path.parent().unwrap_or(&self.path)
         }
+    }
+
+    /// The settings in `file`, or else in the `config.ini` of its folder, or else the defaults.
+    pub fn config(&self, file: Option<&Path>) -> Result<Config, Error> {
+        let beside = Some(self.folder().join("config.ini")).filter(|path| path.is_file());
+        let path = file.or(beside.as_deref());
+        path.inspect(|path| tracing::info!("reading {}", path.display()));
+        Ok(path.map(Config::read).transpose()?.unwrap_or_default())
     }
 
     fn wants(&self, name: &str) -> bool {
@@ -186,6 +198,32 @@ impl Listing {
             file.learn(import, &self.selection);
         }
         Ok(())
+    }
+
+    /// Has each Python, given as a command, [`import`](Self::import) into its own copy of this.
+    pub fn imported_by(
+        &self,
+        pythons: &[String],
+        timeout: Duration,
+        runner: &mut Runner,
+        wanted: impl Fn(&ListedFile) -> bool,
+    ) -> Result<Vec<(Variant, Self)>, Error> {
+        let list = |variant: Variant| {
+            let (mut listing, python) = (self.clone(), &variant.command);
+            listing.import(
+                &mut Importer {
+                    python,
+                    timeout,
+                    runner,
+                },
+                &wanted,
+            )?;
+            Ok((variant, listing))
+        };
+        command_line::direct(pythons)?
+            .into_iter()
+            .map(list)
+            .collect()
     }
 
     /// Whether it is sure that there is no benchmark.

@@ -7,6 +7,7 @@ mod cases;
 mod import;
 mod listing;
 mod lnt;
+mod rows;
 mod suite;
 mod worker;
 
@@ -44,6 +45,9 @@ pub enum Error {
         /// How it ended.
         cause: String,
     },
+    /// The command of a Python cannot be run.
+    #[error(transparent)]
+    Command(#[from] crate::command_line::Error),
     /// The runner was cancelled.
     #[error("stopped")]
     Cancelled,

@@ -100,6 +100,15 @@ fn rounds(all: &[Measurement], variant: usize) -> impl Iterator<Item = &Measurem
 }
 
 impl Merged<'_> {
+    /// What it lacks, such as `2 of 9 X values: a.csr, b.csr`, unless it is whole.
+    pub fn shortfall(&self) -> Option<String> {
+        const NAMED: usize = 5;
+        let (lacking, all) = (self.left_out.len(), self.left_out.len() + self.kept.len());
+        let names = self.left_out[..lacking.min(NAMED)].join(", ");
+        let more = if lacking > NAMED { ", ..." } else { "" };
+        (lacking > 0).then(|| format!("{lacking} of {all} X values: {names}{more}"))
+    }
+
     /// Writes the JSON.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let titles = self.sweep.y_titles();

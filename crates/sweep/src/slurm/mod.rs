@@ -7,6 +7,7 @@ mod array;
 mod error;
 mod script;
 mod shards;
+mod status;
 mod tasks;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,6 +25,7 @@ pub use array::{Array, State};
 pub use error::Error;
 use script::Files;
 use shards::Shards;
+pub use status::{count_states, last_words};
 pub use tasks::{Tasks, check_sbatch};
 
 /// A shard is given up once this many of its tasks in a row have recorded nothing.

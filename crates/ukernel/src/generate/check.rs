@@ -1,12 +1,18 @@
 //! Whether the files on disk are what their specs give.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{fs, io};
+
+use similar::TextDiff;
 
 use super::orphans::orphans;
 use super::{Generated, banner};
 use crate::source::decode;
 use crate::{Error, Problem};
+
+/// After this, the diff of a large file is still right, but may be longer than it has to be.
+const DIFF_TIME: Duration = Duration::from_millis(500);
 
 /// A file that is not what its spec gives.
 #[derive(Clone, Debug)]
@@ -18,6 +24,24 @@ pub struct Stale {
     pub found: Option<String>,
     /// The text that it should have, under the banner that it does have.
     pub expected: String,
+}
+
+impl Stale {
+    /// Writes the unified diff that would make it fresh.
+    pub fn write_diff(&self, out: &mut dyn io::Write) -> io::Result<()> {
+        let path = self.path.to_string_lossy();
+        let old_path = if self.found.is_some() {
+            &path
+        } else {
+            "/dev/null"
+        };
+        let found = self.found.as_deref().unwrap_or_default();
+        let diff = TextDiff::configure()
+            .timeout(DIFF_TIME)
+            .diff_lines(found, self.expected.as_str());
+        writeln!(out, "--- {old_path}\n+++ {path}")?;
+        diff.unified_diff().to_writer(out)
+    }
 }
 
 /// What [`Generated::check`] found.

@@ -8,15 +8,19 @@ use std::path::Path;
 use benchforge_compare::Trouble;
 use benchforge_results::{Results, redact};
 
-use crate::input::Input;
-
 const MAX_LINES: usize = 40;
 const MAX_BYTES: u64 = 4 << 10;
 /// With more than this many bytes of logs, each keeps a shorter end.
 const ROOM: u64 = 16 << 20;
 
-/// By variant and path. A log that cannot be read has no entry, which the page says.
-pub fn ends<'a>(results: &'a Results, input: &Input) -> HashMap<(usize, &'a str), String> {
+/// The value for [`Report::logs`](crate::Report::logs), with secrets masked.
+///
+/// `source` gives the results folder, or the journal in it, that a variant comes from. A log that
+/// cannot be read has no entry, which the page says.
+pub fn log_ends<'a, 'p>(
+    results: &'a Results,
+    source: impl Fn(usize) -> &'p Path,
+) -> HashMap<(usize, &'a str), String> {
     let troubles = Trouble::all(results).into_iter();
     let mut logs: Vec<_> = troubles
         .filter_map(|it| Some((it.variant, it.log?)))
@@ -24,7 +28,7 @@ pub fn ends<'a>(results: &'a Results, input: &Input) -> HashMap<(usize, &'a str)
     logs.sort_unstable();
     logs.dedup();
     let bytes = MAX_BYTES.min(ROOM / logs.len().max(1) as u64);
-    let read = |log @ (variant, path)| Some((log, end(input.source(variant), path, bytes)?));
+    let read = |log @ (variant, path)| Some((log, end(source(variant), path, bytes)?));
     logs.into_iter().filter_map(read).collect()
 }
 
