@@ -10,9 +10,9 @@ use benchforge_exec::{Cancel, Runner};
 use benchforge_harness::command::Pattern;
 use benchforge_harness::command_line::{self, Side};
 use benchforge_harness::framework::{Choice, Settings};
-use benchforge_harness::google_benchmark::GoogleBenchmark;
-use benchforge_harness::{criterion, pytest_benchmark};
+use benchforge_harness::{Runnable, runnables};
 use benchforge_sweep::Harness;
+use clap::builder::{PossibleValue, PossibleValuesParser};
 
 use crate::command_flags::CommandFlags;
 
@@ -20,8 +20,8 @@ use crate::command_flags::CommandFlags;
 #[command(about = None, long_about = None)]
 pub struct HarnessFlags {
     /// The kind of program
-    #[arg(long, value_enum, default_value_t)]
-    harness: Kind,
+    #[arg(long, default_value = PLAIN, value_parser = kinds())]
+    harness: String,
     /// Judge a figure in the output: NAME[:UNIT][:lower|higher]=REGEX. With a framework, judge one of its counters: NAME[:lower|higher]
     #[arg(long = "metric", value_name = "NAME[=REGEX]", value_parser = metric)]
     #[allow(
@@ -39,17 +39,18 @@ pub struct HarnessFlags {
     plain: CommandFlags,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Kind {
-    /// Any program: its time, its memory, and figures that it prints
-    #[default]
-    Command,
-    /// A Google Benchmark program: each of its benchmarks is a case
-    GoogleBenchmark,
-    /// A Criterion.rs program, or `cargo bench --bench NAME`: each of its benchmarks is a case
-    Criterion,
-    /// A pytest command: each test that uses the `benchmark` fixture is a case
-    PytestBenchmark,
+const PLAIN: &str = "command";
+
+fn kinds() -> PossibleValuesParser {
+    let plain = (
+        PLAIN,
+        "Any program: its time, its memory, and figures that it prints",
+    );
+    let frameworks = runnables().map(|(name, runnable)| (name, runnable.about));
+    let kinds = [plain].into_iter().chain(frameworks);
+    kinds
+        .map(|(name, about)| PossibleValue::new(name).help(about))
+        .into()
 }
 
 #[derive(Clone)]
@@ -85,17 +86,14 @@ impl HarnessFlags {
         settings.min_time = self.min_time;
         settings.timeout = run.timeout;
         settings.metrics = self.metrics().1;
-        let direct = || command_line::direct_sides(sides);
-        Ok(match self.harness {
-            Kind::Command => Box::new(self.plain.harness(sides, self.metrics().0)?),
-            Kind::GoogleBenchmark => {
-                Box::new(GoogleBenchmark::list(direct()?, &settings, &mut runner)?)
-            }
-            Kind::Criterion => Box::new(criterion::list(direct()?, &settings, &mut runner)?),
-            Kind::PytestBenchmark => {
-                Box::new(pytest_benchmark::list(direct()?, &settings, &mut runner)?)
-            }
+        Ok(match self.framework() {
+            None => Box::new(self.plain.harness(sides, self.metrics().0)?),
+            Some(it) => (it.list)(command_line::direct_sides(sides)?, &settings, &mut runner)?,
         })
+    }
+
+    fn framework(&self) -> Option<Runnable> {
+        runnables().find_map(|(name, runnable)| (name == self.harness).then_some(runnable))
     }
 
     fn metrics(&self) -> (Vec<Pattern>, Vec<Choice>) {
@@ -112,7 +110,7 @@ impl HarnessFlags {
     /// Refuses flags that do not go together.
     pub fn check(&self) -> Result<()> {
         let usage = |message: &str| UsageError(message.into());
-        let is_plain = self.harness == Kind::Command;
+        let is_plain = self.framework().is_none();
         let (patterns, choices) = self.metrics();
         let distinct_metrics: HashSet<_> = patterns
             .iter()
@@ -136,9 +134,10 @@ impl HarnessFlags {
         );
         ensure!(
             !is_plain || (self.filter.is_none() && self.min_time.is_none()),
-            usage(
-                "--filter and --min-time are for --harness google-benchmark, criterion and pytest-benchmark"
-            )
+            usage(&format!(
+                "--filter and --min-time are for --harness {}",
+                Vec::from_iter(runnables().map(|it| it.0)).join(", ")
+            ))
         );
         Ok(())
     }

@@ -38,4 +38,6 @@ mod tool;
 pub use advice::in_turns;
 pub use grouping::group;
 pub use read::{describe, read, read_measurements};
+pub use registry::runnables;
 pub use saved::{EXPORT, Parsed};
+pub use tool::Runnable;

@@ -2,7 +2,7 @@
 
 use benchforge_results::Results;
 
-use crate::tool::Tool;
+use crate::tool::{Runnable, Tool};
 
 /// The first tool that recognises a file reads it.
 pub(crate) const TOOLS: &[Tool] = &[
@@ -31,6 +31,11 @@ pub(crate) const TOOLS: &[Tool] = &[
     #[cfg(feature = "blas")]
     crate::blas::TOOL,
 ];
+
+/// The name of each framework whose programs this build can run, and how it runs them.
+pub fn runnables() -> impl Iterator<Item = (&'static str, Runnable)> {
+    TOOLS.iter().filter_map(|tool| Some((tool.name, tool.run?)))
+}
 
 /// The tool that measured some results.
 pub(crate) fn tool_of(results: &Results) -> &'static Tool {

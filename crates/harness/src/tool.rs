@@ -2,17 +2,32 @@
 
 use std::path::Path;
 
-use benchforge_results::{Description, Error, Results};
+use benchforge_exec::Runner;
+use benchforge_results::{Description, Error, Results, Variant};
+use benchforge_sweep::Harness;
 
+use crate::framework::{self, Settings};
 use crate::path_name;
 use crate::saved::{Format, Parsed, json};
 
 type ReadTree = fn(&Path) -> Result<Option<Parsed>, Error>;
+type Listed = Result<Box<dyn Harness>, framework::Error>;
+
+/// How the programs of a benchmark framework are run. [`runnables`](crate::runnables) has them all.
+#[derive(Clone, Copy, Debug)]
+pub struct Runnable {
+    /// One line on what its programs are, and what a case is in them.
+    pub about: &'static str,
+    /// Asks each variant for its cases, and gives the harness that measures them.
+    pub list: fn(Vec<Variant>, &Settings, &mut Runner) -> Listed,
+}
 
 /// One outside tool. Start from [`Tool::PLAIN`], and fill in what differs.
 pub(crate) struct Tool {
     /// Its name in journals and messages.
     pub name: &'static str,
+    /// How to run it, if its programs list their own cases.
+    pub run: Option<Runnable>,
     /// The JSON files that it saves.
     pub json: &'static [json::Format],
     /// The other text that it saves.
@@ -38,6 +53,7 @@ impl Tool {
     /// What is assumed of a tool that has no module.
     pub const PLAIN: Self = Self {
         name: "",
+        run: None,
         json: &[],
         text: None,
         tree: None,

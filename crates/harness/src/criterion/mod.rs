@@ -9,10 +9,14 @@ use benchforge_sweep::Harness;
 
 use crate::framework::suite::{Framework, Suite};
 use crate::framework::{Error, Settings};
-use crate::tool::Tool;
+use crate::tool::{Runnable, Tool};
 
 pub(crate) const TOOL: Tool = Tool {
     name: harness::Criterion::NAME,
+    run: Some(Runnable {
+        about: "A Criterion.rs program, or `cargo bench --bench NAME`: each of its benchmarks is a case",
+        list: |variants, settings, runner| Ok(Box::new(list(variants, settings, runner)?)),
+    }),
     tree: Some(saved::read),
     hint: saved::hint,
     in_turns: "benchforge run --harness criterion BASE_COMMAND NEW_COMMAND",

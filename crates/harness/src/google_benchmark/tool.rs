@@ -2,12 +2,18 @@
 
 use regex::Regex;
 
-use super::{saved, ukernels};
+use super::{GoogleBenchmark, saved, ukernels};
 use crate::path_name;
-use crate::tool::Tool;
+use crate::tool::{Runnable, Tool};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "google-benchmark",
+    run: Some(Runnable {
+        about: "A Google Benchmark program: each of its benchmarks is a case",
+        list: |variants, settings, runner| {
+            Ok(Box::new(GoogleBenchmark::list(variants, settings, runner)?))
+        },
+    }),
     json: saved::FORMATS,
     hint,
     describe: |names, part| path_name::describe_with(names, part, is_setting, ukernels::family),

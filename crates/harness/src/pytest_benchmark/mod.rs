@@ -9,10 +9,14 @@ use benchforge_sweep::Harness;
 
 use crate::framework::suite::{Framework, Suite};
 use crate::framework::{Error, Settings};
-use crate::tool::Tool;
+use crate::tool::{Runnable, Tool};
 
 pub(crate) const TOOL: Tool = Tool {
     name: harness::Pytest::NAME,
+    run: Some(Runnable {
+        about: "A pytest command: each test that uses the `benchmark` fixture is a case",
+        list: |variants, settings, runner| Ok(Box::new(list(variants, settings, runner)?)),
+    }),
     json: &[saved::FORMAT],
     describe: |ids, _| ids.iter().map(|id| saved::describe(id)).collect(),
     in_turns: "benchforge run --harness pytest-benchmark BASE_COMMAND NEW_COMMAND",
