@@ -41,7 +41,7 @@ fn its_throughput_is_the_cases_work_and_can_be_judged_in_place_of_the_time() {
         .exits(3);
     assert_eq!(verdicts(&ran), ["s/v/8 bytes_per_second regressed"]);
     let results = benchforge_harness::read(scratch.path("out")).unwrap();
-    let description = &results.descriptions["s/v/8"];
+    let description = &results.cases["s/v/8"].description();
     assert_eq!((&*description.kernel, description.bytes), ("v", Some(1000)));
     let baseline = results.cases["s/v/8"].iter().find(|it| it.variant == 0);
     assert_eq!(baseline.unwrap().values()[1].value.round(), 2e10);

@@ -73,7 +73,7 @@ fn its_json_is_read_with_or_without_the_rounds() {
         .prints("2.000 ms")
         .prints("8.000 ms");
     let results = benchforge_harness::read(scratch.path("r.json")).unwrap();
-    let description = &results.descriptions["t.py::loop[64]"];
+    let description = &results.cases["t.py::loop[64]"].description();
     assert_eq!(
         (&*description.family, &*description.kernel),
         ("sum", "loop")

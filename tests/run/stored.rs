@@ -90,7 +90,7 @@ fn the_rows_of_a_blas_table_in_version_1_become_cases() {
     assert_eq!(metrics("command"), ["wall_time"]);
     assert_eq!(metrics("M=2"), ["rocblas-Gflops", "us"]);
     assert_eq!(
-        results.descriptions["M=2"].shape.parameters,
+        results.cases["M=2"].description().shape.parameters,
         [("M".into(), "2".into())]
     );
 }

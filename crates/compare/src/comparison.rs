@@ -136,7 +136,7 @@ impl<'a> Comparison<'a> {
     pub fn new(results: &'a Results, options: &Options) -> Self {
         let threshold = options.threshold(results);
         let variants = results.variants.len();
-        let cases = sorted_cases(results);
+        let cases = Vec::from_iter(sorted_cases(results).map(|(_, name, case)| (name, case)));
         let header = results.header.as_ref();
         // A pattern that was damaged in the journal excuses nothing.
         let recorded = header.and_then(|header| CaseRules::new(&header.exceptions).ok());

@@ -1,6 +1,6 @@
 //! Where an application's time goes, from the time of each call and how often it is made.
 
-use benchforge_results::{Description, Results};
+use benchforge_results::{Case, Input, Results};
 
 use crate::comparison::Comparison;
 use crate::finding::describe;
@@ -30,9 +30,9 @@ pub struct Cost<'a> {
 }
 
 impl<'a> Cost<'a> {
-    fn of(results: &Results, case: &'a str, side: &Side<'a>) -> Self {
-        let description = results.descriptions.get(case);
-        let figure = |of: fn(&Description) -> Option<u64>| Some(of(description?)? as f64);
+    fn of(case: &'a str, own: &'a Case, variant: usize) -> Self {
+        let side = Side::of(own, variant);
+        let figure = |of: fn(&Input) -> Option<u64>| Some(of(own.input()?)? as f64);
         let mut gated = side.samples.values().filter(|sample| sample.metric.gate);
         let timed = gated.find(|sample| seconds(0.0, sample.unit).is_some());
         let time = timed.and_then(|sample| seconds(sample.median()?, sample.unit));
@@ -84,8 +84,8 @@ impl<'a> Costs<'a> {
             .len()
             .checked_sub(1)
             .filter(|_| counts_calls(results))?;
-        let cost = |(case, measurements)| Cost::of(results, case, &Side::of(measurements, variant));
-        let mut rows: Vec<_> = sorted_cases(results).into_iter().map(cost).collect();
+        let cost = |(_, name, case)| Cost::of(name, case, variant);
+        let mut rows: Vec<_> = sorted_cases(results).map(cost).collect();
         let weight = |row: &Cost| row.total().unwrap_or(f64::NEG_INFINITY);
         rows.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
         let total = rows.iter().filter_map(Cost::total).sum::<f64>() + 0.0;
@@ -104,8 +104,8 @@ impl<'a> Costs<'a> {
 }
 
 fn counts_calls(results: &Results) -> bool {
-    let mut descriptions = results.descriptions.values();
-    descriptions.any(|description| description.weight.is_some())
+    let mut inputs = results.cases.values().filter_map(Case::input);
+    inputs.any(|input| input.weight.is_some())
 }
 
 impl Comparison<'_> {
@@ -130,14 +130,11 @@ impl Comparison<'_> {
             .len()
             .checked_sub(1)
             .filter(|_| counts_calls(results))?;
-        let totals = sorted_cases(results)
-            .into_iter()
-            .filter_map(|(case, measurements)| {
-                let [base, new] =
-                    [0, last].map(|at| Cost::of(results, case, &Side::of(measurements, at)));
-                let calls = base.calls?;
-                Some((calls * base.time?, calls * new.time?))
-            });
+        let totals = sorted_cases(results).filter_map(|(_, name, case)| {
+            let [base, new] = [0, last].map(|at| Cost::of(name, case, at));
+            let calls = base.calls?;
+            Some((calls * base.time?, calls * new.time?))
+        });
         let (base, new) = totals.fold((0.0, 0.0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
         Some(new / base - 1.0).filter(|change: &f64| change.is_finite())
     }

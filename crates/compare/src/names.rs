@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use benchforge_results::{Measurement, Results};
+use benchforge_results::{Case, Results};
 use rayon::prelude::*;
 
 /// Orders text as people do, with `n:8` before `n:16`.
@@ -20,13 +20,23 @@ pub fn natural_order(a: &str, b: &str) -> Ordering {
     }
 }
 
-/// The cases in the natural order of their names.
-pub(crate) fn sorted_cases(results: &Results) -> Vec<(&str, &[Measurement])> {
-    let mut cases: Vec<_> = results
+/// The cases in the natural order of their names, each with its index in [`Results::cases`].
+pub fn sorted_cases(results: &Results) -> impl Iterator<Item = (usize, &str, &Case)> {
+    let mut names: Vec<_> = results
         .cases
-        .iter()
-        .map(|(name, records)| (name.as_str(), records.as_slice()))
+        .keys()
+        .map(String::as_str)
+        .zip(0_u32..)
         .collect();
-    cases.par_sort_by(|a, b| natural_order(a.0, b.0));
-    cases
+    names.par_sort_unstable_by(|a, b| natural_order(a.0, b.0));
+    let order: Vec<_> = names.iter().map(|&(_, index)| index).collect();
+    order.into_iter().map(|index| {
+        let (name, case) = case_at(results, index);
+        (index as usize, name, case)
+    })
+}
+
+pub(crate) fn case_at(results: &Results, index: u32) -> (&str, &Case) {
+    let (name, case) = (results.cases.get_index(index as usize)).expect("the index of a case");
+    (name, case)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use benchforge_results::{Measurement, Origin, Outcome, Results};
+use benchforge_results::{Case, Measurement, Origin, Outcome, Results};
 use indexmap::IndexMap;
 
 /// The one case of a run of plain commands.
@@ -34,16 +34,11 @@ pub fn commands_as_variants(mut results: Results) -> Results {
     if lists_commands(&results) && results.cases.len() > 1 {
         let mut all = Vec::new();
         results.variants.clear();
-        results.descriptions.clear();
-        for (variant, (command, measurements)) in results.cases.drain(..).enumerate() {
+        for (variant, (command, case)) in results.cases.drain(..).enumerate() {
             results.variants.push(command);
-            all.extend(
-                measurements
-                    .into_iter()
-                    .map(|one| Measurement { variant, ..one }),
-            );
+            all.extend((case.measurements.into_iter()).map(|one| Measurement { variant, ..one }));
         }
-        results.cases.insert(COMMAND.into(), all);
+        results.cases.insert(COMMAND.into(), all.into());
     }
     results
 }
@@ -81,38 +76,18 @@ pub fn join(mut sides: [(String, Results); 2]) -> Result<Results, Unpaired> {
         origin,
         ..Results::default()
     };
-    for (variant, (name, side)) in sides.iter_mut().enumerate() {
-        for (case, mut measurements) in cases_by_variant(side) {
-            measurements
-                .iter_mut()
-                .for_each(|one| one.variant = variant);
-            let case = if one_command_each {
-                COMMAND.into()
-            } else {
-                case
-            };
-            let known = joined.cases.entry(case).or_default();
-            if known.is_empty() {
-                *known = measurements;
-            } else {
-                known.reserve_exact(measurements.len());
-                known.extend(measurements);
-            }
+    // Of two descriptions the baseline's counts, so that both sides have one weight.
+    for (variant, (name, mut side)) in sides.into_iter().enumerate() {
+        side.cases = cases_by_variant(&mut side);
+        if one_command_each && let Some((_, only)) = side.cases.pop() {
+            side.cases.insert(COMMAND.into(), only.measurements.into());
         }
-        // Of two descriptions the baseline's counts, so that both sides have one weight.
-        side.descriptions.extend(joined.descriptions);
-        joined.descriptions = std::mem::take(&mut side.descriptions);
-        for (planned, found) in side.found.drain() {
-            joined.found.entry(planned).or_default().extend(found);
-        }
-        joined
-            .gaps
-            .extend(side.gaps.iter().map(|gap| format!("{name}: {gap}")));
-        joined.warnings.append(&mut side.warnings);
-        joined.machines.append(&mut side.machines);
-        joined.variants.push(name.clone());
+        (side.cases.values_mut().flatten()).for_each(|one| one.variant = variant);
+        (side.gaps.iter_mut()).for_each(|gap| *gap = format!("{name}: {gap}"));
+        side.used.clear();
+        joined.absorb(side);
+        joined.variants.push(name);
     }
-    joined.machines.dedup();
     Ok(joined)
 }
 
@@ -126,14 +101,14 @@ fn keep_wall_time(side: &mut Results) {
 }
 
 /// Takes a side's cases, with a case of its own for each of its variants.
-fn cases_by_variant(side: &mut Results) -> IndexMap<String, Vec<Measurement>> {
+fn cases_by_variant(side: &mut Results) -> IndexMap<String, Case> {
     let is_plain = runs_commands(side);
     let cases = std::mem::take(&mut side.cases);
     if side.variants.len() <= 1 && !is_plain {
         return cases;
     }
-    let mut split: IndexMap<_, Vec<_>> = IndexMap::new();
-    for (case, measurements) in cases {
+    let mut split: IndexMap<_, Case> = IndexMap::new();
+    for (case, Case { measurements, .. }) in cases {
         for measurement in measurements {
             let variant = &side.variants[measurement.variant];
             let name = if is_plain {

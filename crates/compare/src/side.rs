@@ -59,6 +59,14 @@ impl<'a> Sample<'a> {
     }
 }
 
+/// Whether every process gave numbers, which spares a look at the [`Side`]s for trouble.
+pub(crate) fn is_sound(measurements: &[Measurement]) -> bool {
+    measurements.iter().all(|one| match &one.outcome {
+        Outcome::Measured(values) => values.iter().all(|it| it.value.is_finite()),
+        Outcome::Failed(_) | Outcome::Skipped(_) => false,
+    })
+}
+
 /// A missing ISA is missing in every process. What comes and goes is an error, as when a check of
 /// the output calls `SkipWithError`.
 static SKIPPED_AT_TIMES: LazyLock<Failure> = LazyLock::new(|| Failure {
@@ -76,7 +84,7 @@ pub(crate) struct Side<'a> {
     pub ran: bool,
     /// The [`cpu_share`] of each process that has one.
     pub cpu_shares: Vec<f64>,
-    /// By their metric's name. A table of problems gives one case thousands of metrics.
+    /// By their metric's name.
     pub samples: IndexMap<&'a str, Sample<'a>, FxBuildHasher>,
 }
 
@@ -94,7 +102,9 @@ impl<'a> Side<'a> {
     }
 
     pub fn of(measurements: &'a [Measurement], variant: usize) -> Self {
-        Self::all(measurements, variant + 1).swap_remove(variant)
+        let mut own = Vec::from_iter(measurements.iter().filter(|one| one.variant == variant));
+        own.sort_by_key(|one| one.round);
+        Self::new(&own)
     }
 
     /// Takes one variant's measurements in the order of their rounds.

@@ -1,11 +1,11 @@
 //! The figures of a run that has nothing to be compared with.
 
-use benchforge_results::{Measurement, Results};
+use benchforge_results::{Case, Results};
 
 use crate::comparison::{Conclusion, Options, listing};
 use crate::finding::describe;
 use crate::names::{natural_order, sorted_cases};
-use crate::side::{Sample, Side};
+use crate::side::{Sample, Side, is_sound};
 use crate::statistics::{self, Estimate};
 
 /// One metric of one case, or a case without values.
@@ -13,6 +13,8 @@ use crate::statistics::{self, Estimate};
 pub struct Figure<'a> {
     /// The case's name.
     pub case: &'a str,
+    /// An index into [`Results::cases`].
+    pub index: usize,
     /// The values, unless the case failed, was skipped or ran untimed.
     pub sample: Option<Sample<'a>>,
     /// Their median.
@@ -46,7 +48,9 @@ pub struct Summary<'a> {
 impl<'a> Summary<'a> {
     /// Sums up every metric, or those that `options` names.
     pub fn new(results: &'a Results, options: &Options) -> Self {
-        let failed = unsorted_figures(results, options).filter(|it| it.failure.is_some());
+        let cases = unsorted_cases(results).filter(|(_, _, case)| !is_sound(case));
+        let figures = cases.flat_map(|case| figures_of(case, options));
+        let failed = figures.filter(|it| it.failure.is_some());
         let mut failed: Vec<_> = failed.map(|figure| figure.case).collect();
         failed.sort_by(|a, b| natural_order(a, b));
         Self {
@@ -60,8 +64,7 @@ impl<'a> Summary<'a> {
     ///
     /// Each is worked out when it is asked for, as together they are larger than the results.
     pub fn figures(&self) -> impl Iterator<Item = Figure<'a>> {
-        let cases = sorted_cases(self.results).into_iter();
-        cases.flat_map(|(case, measurements)| figures_of(case, measurements, &self.options))
+        sorted_cases(self.results).flat_map(|case| figures_of(case, &self.options))
     }
 
     /// [`Conclusion::Incomplete`] if anything failed or is missing.
@@ -78,7 +81,7 @@ impl<'a> Summary<'a> {
         let mut warnings = self.results.gaps.clone();
         if self.results.cases.is_empty() {
             warnings.push("the results hold no case".into());
-        } else if unsorted_figures(self.results, &self.options).all(|it| it.skipped.is_some()) {
+        } else if (self.results.cases.values()).all(|it| Side::of(it, 0).skipped.is_some()) {
             warnings.push("every case was skipped, so nothing was measured".into());
         }
         warnings.extend(listing("a failure in", self.failed.iter().copied()));
@@ -86,17 +89,13 @@ impl<'a> Summary<'a> {
     }
 }
 
-fn unsorted_figures<'a>(
-    results: &'a Results,
-    options: &Options,
-) -> impl Iterator<Item = Figure<'a>> {
-    (results.cases.iter()).flat_map(|(case, measurements)| figures_of(case, measurements, options))
+fn unsorted_cases(results: &Results) -> impl Iterator<Item = (usize, &str, &Case)> {
+    (results.cases.iter().enumerate()).map(|(index, (name, case))| (index, name.as_str(), case))
 }
 
 /// A case has at least one figure.
 fn figures_of<'a>(
-    case: &'a str,
-    measurements: &'a [Measurement],
+    (index, case, measurements): (usize, &'a str, &'a Case),
     options: &Options,
 ) -> Vec<Figure<'a>> {
     let Side {
@@ -109,6 +108,7 @@ fn figures_of<'a>(
     if failure.is_some() || samples.is_empty() {
         return vec![Figure {
             case,
+            index,
             sample: None,
             median: None,
             failure: failure.map(|failure| describe(Some(failure))),
@@ -122,6 +122,7 @@ fn figures_of<'a>(
         let fails = median.is_none() && options.wants(sample.metric);
         Figure {
             case,
+            index,
             sample: Some(sample),
             median,
             failure: fails.then(|| describe(None)),

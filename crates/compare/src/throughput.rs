@@ -1,8 +1,7 @@
 //! How much work a case does in a second.
 
-use benchforge_results::{Direction, Metric, Results, median};
+use benchforge_results::{Case, Direction, Metric, median};
 
-use crate::side::Sample;
 use crate::units::seconds;
 
 /// Work in a second.
@@ -15,26 +14,26 @@ pub struct Throughput<'a> {
 }
 
 impl<'a> Throughput<'a> {
-    /// What goes with a variant's `time`: a rate that was recorded beside it, or else the case's
-    /// work divided by it. FLOPs go before any other work. A sample that is no time has none.
-    pub fn beside(results: &'a Results, case: &str, variant: usize, time: &Sample) -> Option<Self> {
-        let time = seconds(time.median()?, time.unit)?;
+    /// What goes with a variant's `time` in `unit`: a rate that was recorded beside it, or else the
+    /// case's work divided by it. FLOPs go before any other work. A value that is no time has none.
+    pub fn beside(case: &'a Case, variant: usize, time: f64, unit: &str) -> Option<Self> {
+        let time = seconds(time, unit)?;
         let described = || {
-            let description = results.descriptions.get(case)?;
-            let flops = description.flops.filter(|&flops| flops > 0);
-            let (work, unit) =
-                (flops.zip(Some("FLOP/s"))).or(description.bytes.zip(Some("B/s")))?;
+            let input = case.input()?;
+            let flops = input.flops.filter(|&flops| flops > 0);
+            let (work, unit) = (flops.zip(Some("FLOP/s"))).or(input.bytes.zip(Some("B/s")))?;
             let value = work as f64 / time;
             Some(Self { value, unit })
         };
-        Self::recorded(results, case, variant)
+        Self::recorded(case, variant)
             .or_else(described)
             .filter(|it| it.value.is_finite() && it.value > 0.0)
     }
 
-    fn recorded(results: &'a Results, case: &str, variant: usize) -> Option<Self> {
-        let own = results.cases.get(case)?.iter();
-        let mut own = own.filter(|it| it.variant == variant && !it.is_warm_up());
+    fn recorded(case: &'a Case, variant: usize) -> Option<Self> {
+        let mut own = case
+            .iter()
+            .filter(|it| it.variant == variant && !it.is_warm_up());
         let all = own.clone().flat_map(|measurement| measurement.values());
         let metrics = own.next()?.values().iter().map(|value| &*value.metric);
         let metric = metrics

@@ -1,10 +1,10 @@
 //! The cases that gave no value, and why.
 
-use benchforge_results::{Measurement, Outcome, Results};
+use benchforge_results::Results;
 
 use crate::finding::describe;
 use crate::names::natural_order;
-use crate::side::Side;
+use crate::side::{Side, is_sound};
 
 /// A case that one variant failed or skipped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,13 +24,9 @@ pub struct Trouble<'a> {
 impl<'a> Trouble<'a> {
     /// Every failure and skip, by case in natural order and then by variant.
     pub fn all(results: &'a Results) -> Vec<Self> {
-        let is_sound = |measurement: &Measurement| match &measurement.outcome {
-            Outcome::Measured(values) => values.iter().all(|it| it.value.is_finite()),
-            Outcome::Failed(_) | Outcome::Skipped(_) => false,
-        };
         let mut troubles = Vec::new();
         for (case, measurements) in &results.cases {
-            if !measurements.iter().all(is_sound) {
+            if !is_sound(measurements) {
                 let sides = Side::all(measurements, results.variants.len());
                 let sides = sides.iter().enumerate();
                 troubles.extend(sides.filter_map(|(variant, side)| Self::of(case, variant, side)));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use benchforge_results::Results;
+use benchforge_results::{Describer, Results};
 use regex::Regex;
 
 use crate::path_name;
@@ -14,13 +14,14 @@ use crate::path_name;
 /// is the first group, or else the whole match.
 pub fn group(results: &mut Results, pattern: &Regex) -> usize {
     let mut matched = 0;
-    for name in results.cases.keys() {
+    let mut describer = Describer::default();
+    for (name, case) in &mut results.cases {
         let Some(found) = pattern.captures(name) else {
             continue;
         };
         matched += 1;
         let [family, kernel, shape] = ["family", "kernel", "shape"].map(|part| found.name(part));
-        let description = results.descriptions.entry(name.clone()).or_default();
+        let mut description = case.description();
         let trim = |text| str::trim_matches(text, ['/', '_', '-', ' ', '<', '>']);
         if let Some(kernel) = kernel {
             description.family = trim(&name[..kernel.start()]).into();
@@ -38,6 +39,7 @@ pub fn group(results: &mut Results, pattern: &Regex) -> usize {
         if let Some(shape) = shape {
             description.shape = path_name::shape(shape.as_str());
         }
+        case.described = Some(describer.share(description));
     }
     matched
 }

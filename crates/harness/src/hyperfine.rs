@@ -25,12 +25,12 @@ pub(crate) const TOOL: Tool = Tool {
         read,
     }],
     lists_commands: true,
-    describe: |commands, _| {
+    describe: |commands, _, take| {
         let rival = |&command: &&str| Description {
             kernel: command.into(),
             ..Description::default()
         };
-        commands.iter().map(rival).collect()
+        commands.iter().map(rival).for_each(take)
     },
     ..Tool::PLAIN
 };
@@ -111,7 +111,7 @@ fn read(document: &mut Document) -> Result<Parsed, Error> {
                 shape: shape.into(),
                 ..Description::default()
             };
-            results.descriptions.insert(name.clone(), description);
+            results.describe(&name, description);
         }
         let rivals = commands.entry(name.clone()).or_default();
         let (variant, mut round) = (rivals.len(), 0);
@@ -150,10 +150,11 @@ fn read(document: &mut Document) -> Result<Parsed, Error> {
     let mut names = CaseNames::default();
     results.variants = templates.iter().map(|it| names.next(it).into()).collect();
     // A lone command is paired with any other, but one with parameters only by those.
-    results.origin = (commands.len() == 1 && !results.descriptions.is_empty()).then(|| Origin {
-        tool: TOOL.name.into(),
-        ..Origin::default()
-    });
+    results.origin =
+        (commands.len() == 1 && results.cases[0].described.is_some()).then(|| Origin {
+            tool: TOOL.name.into(),
+            ..Origin::default()
+        });
     Ok(Parsed {
         run: Some(results),
         ..Parsed::default()

@@ -1,9 +1,11 @@
 //! Names such as `f32_rdsum/sse_c16/rows:8`, which hold a family, a kernel and a shape.
 
+use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use benchforge_results::{Description, Shape};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 /// A kernel's name is looked for no deeper than this.
 const MAX_LABELS: usize = 4;
@@ -14,25 +16,20 @@ pub(crate) type IsSetting = fn(&str) -> bool;
 /// The job that a kernel does, if its own name says.
 type JobOf = fn(&str) -> Option<String>;
 
+/// Takes the description of each name in turn. Together they would be as large as the results.
+pub(crate) type Take<'a> = &'a mut dyn FnMut(Description);
+
 /// Takes names apart at the given part, or else at the last one at which most cases have a rival.
 ///
 /// Both `family/kernel/shape` and `kernel/network/shape` are in use, and one name alone does not
 /// tell which it is.
-pub(crate) fn describe(
-    names: &[&str],
-    kernel_part: Option<usize>,
-    is_setting: IsSetting,
-) -> Vec<Description> {
-    describe_with(names, kernel_part, is_setting, |_| None)
-}
-
-/// As [`describe`], for a tool whose kernels' names may say what they do.
-pub(crate) fn describe_with(
-    names: &[&str],
+pub(crate) fn describe<'a>(
+    names: &[&'a str],
     kernel_part: Option<usize>,
     is_setting: IsSetting,
     job_of: JobOf,
-) -> Vec<Description> {
+    take: Take,
+) {
     let mut jobs = FxHashMap::default();
     // For each name, the first and the last part that may be its kernel.
     let mut choices = Vec::with_capacity(names.len());
@@ -52,7 +49,7 @@ pub(crate) fn describe_with(
     let count_shapes = |&part: &usize| {
         let shapes = split_at(part).map(|(family, _, shape)| (family, shape));
         let mut distinct = FxHashSet::default();
-        shapes.for_each(|shape| _ = distinct.insert(shape));
+        shapes.for_each(|shape| _ = distinct.insert(FxBuildHasher.hash_one(shape)));
         distinct.len()
     };
     let open = choices.iter().filter(|(first, last)| first < last);
@@ -63,7 +60,7 @@ pub(crate) fn describe_with(
     let best = best.or_else(|| parts.min_by_key(count_shapes)).unwrap_or(0);
 
     let (mut kernels, mut shapes) = (FxHashMap::default(), FxHashMap::default());
-    let describe = |(path, part, label): (_, _, String)| {
+    let describe = |(path, part, label): (_, _, Cow<'a, str>)| {
         let key = (path, part, label.is_empty());
         let (family, kernel): &(Arc<str>, Arc<str>) = kernels.entry(key).or_insert_with(|| {
             let (job, kernel) = match (jobs.get(part), template(part)) {
@@ -90,7 +87,7 @@ pub(crate) fn describe_with(
             bytes: None,
         }
     };
-    split_at(best).map(describe).collect()
+    split_at(best).map(describe).for_each(take);
 }
 
 /// The two parts of `task<kernel>`.
@@ -100,13 +97,20 @@ fn template(part: &str) -> Option<(&str, &str)> {
 }
 
 /// The family, the kernel and the shape's label.
-fn split(name: &str, part: usize, is_setting: IsSetting) -> (&str, &str, String) {
+fn split(name: &str, part: usize, is_setting: IsSetting) -> (&str, &str, Cow<'_, str>) {
     let slashes = name.match_indices('/').take(part);
     let start = slashes.last().map_or(0, |(at, _)| at + 1);
-    let mut rest = name[start..].split('/');
-    let kernel = rest.next().unwrap_or_default();
-    let shape: Vec<_> = rest.filter(|part| !is_setting(part)).collect();
-    (&name[..start.saturating_sub(1)], kernel, shape.join("/"))
+    let (kernel, rest) = name[start..]
+        .split_once('/')
+        .unwrap_or((&name[start..], ""));
+    let parts = rest.split('/');
+    let label = match parts.clone().any(is_setting) {
+        true => Vec::from_iter(parts.filter(|part| !is_setting(part)))
+            .join("/")
+            .into(),
+        false => rest.into(),
+    };
+    (&name[..start.saturating_sub(1)], kernel, label)
 }
 
 /// A parameter without a name is called after its place: `arg1`, `arg2` and so on.

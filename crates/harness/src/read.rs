@@ -3,7 +3,9 @@
 use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 
-use benchforge_results::{Error, Machine, Measurement, Origin, Results, entries, open_text};
+use benchforge_results::{
+    Describer, Error, Machine, Measurement, Origin, Results, entries, open_text,
+};
 
 use crate::registry::{TOOLS, tool_of};
 use crate::saved::{EXPORT, Parsed, json};
@@ -50,13 +52,20 @@ pub fn read_measurements(path: impl AsRef<Path>) -> Result<Results, Error> {
 /// In names such as `f32_rdsum/sse_c16/rows:8`, `kernel_part` says which part is the kernel, counted
 /// from 0. By default it is the part that gives each shape the most kernels.
 pub fn describe(results: &mut Results, kernel_part: Option<usize>) {
-    let names = results.cases.keys().map(String::as_str);
-    let names: Vec<_> = names
-        .filter(|name| !results.descriptions.contains_key(*name))
-        .collect();
-    let descriptions = (tool_of(results).describe)(&names, kernel_part);
-    let names = names.into_iter().map(String::from);
-    results.descriptions.extend(names.zip(descriptions));
+    let unknown = results
+        .cases
+        .iter()
+        .filter(|(_, it)| it.described.is_none());
+    let names: Vec<_> = unknown.map(|(name, _)| name.as_str()).collect();
+    let (mut describer, mut all) = (Describer::default(), Vec::with_capacity(names.len()));
+    (tool_of(results).describe)(&names, kernel_part, &mut |it| all.push(describer.share(it)));
+    let unknown = results
+        .cases
+        .values_mut()
+        .filter(|it| it.described.is_none());
+    for (case, described) in unknown.zip(all) {
+        case.described = Some(described);
+    }
 }
 
 fn read_file(path: &Path) -> Result<Results, Error> {
@@ -211,7 +220,6 @@ impl Reader {
     }
 
     fn take(&mut self, path: &Path, tool: &Tool, parsed: Parsed) -> Result<(), Error> {
-        self.results.descriptions.extend(parsed.descriptions);
         let origin = parsed.run.as_ref().and_then(|run| run.origin.clone());
         let origin = origin.unwrap_or(Origin {
             tool: tool.name.into(),
@@ -231,11 +239,7 @@ impl Reader {
         }
         let first_process = self.processes + 1;
         for (case, outcome) in parsed.cases {
-            let measurements = self
-                .results
-                .cases
-                .entry(case)
-                .or_insert_with(|| Vec::with_capacity(1));
+            let measurements = self.results.cases.entry(case).or_default();
             let process = measurements
                 .last()
                 .map_or(0, |last| last.process + 1)
@@ -251,11 +255,14 @@ impl Reader {
                 detail: None,
             });
         }
+        for (case, description) in parsed.descriptions {
+            self.results.describe(&case, description);
+        }
         Ok(())
     }
 
     /// Adds a file that may hold several variants. Those of later files are known by their names.
-    fn add_run(&mut self, path: &Path, run: Results) -> Result<(), Error> {
+    fn add_run(&mut self, path: &Path, mut run: Results) -> Result<(), Error> {
         let results = &mut self.results;
         if results.cases.is_empty() && run.variants.len() > 1 {
             results.variants.clone_from(&run.variants);
@@ -270,18 +277,12 @@ impl Reader {
         let cause = "its variants are not those of the other files in its folder";
         let places: Vec<_> = places.ok_or_else(|| Error::invalid(path, None, cause))?;
         let earlier = self.processes;
-        for (case, mut measurements) in run.cases {
-            for measurement in &mut measurements {
-                measurement.variant = places[measurement.variant];
-                measurement.process = measurement.process.saturating_add(earlier);
-                self.processes = self.processes.max(measurement.process);
-            }
-            results.cases.entry(case).or_default().extend(measurements);
+        for measurement in run.cases.values_mut().flatten() {
+            measurement.variant = places[measurement.variant];
+            measurement.process = measurement.process.saturating_add(earlier);
+            self.processes = self.processes.max(measurement.process);
         }
-        results.descriptions.extend(run.descriptions);
-        results.found.extend(run.found);
-        results.gaps.extend(run.gaps);
-        results.warnings.extend(run.warnings);
+        results.absorb(run);
         Ok(())
     }
 

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use benchforge_exec::Runner;
-use benchforge_results::{Description, Error, Results, Variant};
+use benchforge_results::{Error, Results, Variant};
 use benchforge_sweep::Harness;
 
 use crate::framework::{self, Settings};
-use crate::path_name;
+use crate::path_name::{self, Take};
 use crate::saved::{Format, Parsed, json};
 
 type ReadTree = fn(&Path) -> Result<Option<Parsed>, Error>;
@@ -40,8 +40,8 @@ pub(crate) struct Tool {
     pub hint: fn(&str) -> Option<&'static str>,
     /// Brings a run of format version 1 to today's form.
     pub upgrade: fn(&mut Results),
-    /// A description for each name, perhaps given which `/`-separated part is the kernel.
-    pub describe: fn(&[&str], Option<usize>) -> Vec<Description>,
+    /// Hands over a description for each name, perhaps given which `/`-separated part is the kernel.
+    pub describe: fn(&[&str], Option<usize>, Take),
     /// The command that measures two builds in turns. Capitals stand for what is not known.
     pub in_turns: &'static str,
 }
@@ -60,7 +60,7 @@ impl Tool {
         lists_commands: false,
         hint: |_| None,
         upgrade: |_| {},
-        describe: |names, kernel_part| path_name::describe(names, kernel_part, |_| false),
+        describe: |names, part, take| path_name::describe(names, part, |_| false, |_| None, take),
         in_turns: "benchforge run BASE_COMMAND NEW_COMMAND",
     };
 }

@@ -12,13 +12,13 @@ fn described(tool: &str, names: &[&str], kernel_part: Option<usize>) -> Vec<Stri
         }),
         cases: names
             .iter()
-            .map(|&name| (name.into(), Vec::new()))
+            .map(|&name| (name.into(), Default::default()))
             .collect(),
         ..Results::default()
     };
     describe(&mut results, kernel_part);
     let text = |name: &&str| {
-        let it = &results.descriptions[*name];
+        let it = &results.cases[*name].description();
         let parameters = it
             .shape
             .parameters

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 
-use benchforge_compare::natural_order;
+use benchforge_compare::sorted_cases;
 use benchforge_results::{Direction, Outcome, Results};
 
 use crate::{Field, Records};
@@ -35,13 +35,11 @@ impl Records for Export<'_> {
     }
 
     fn records(&self, write: &mut dyn FnMut(&[Field]) -> io::Result<()>) -> io::Result<()> {
-        let mut cases: Vec<_> = self.0.cases.iter().collect();
-        cases.sort_by(|a, b| natural_order(a.0, b.0));
         let found = self.0.found.iter();
         let found_in: HashMap<_, _> = found
-            .flat_map(|(planned, found)| found.iter().map(move |case| (case, planned)))
+            .flat_map(|(planned, found)| found.iter().map(move |case| (case.as_str(), planned)))
             .collect();
-        for (case, measurements) in cases {
+        for (_, case, measurements) in sorted_cases(self.0) {
             let mut measurements: Vec<_> = measurements.iter().collect();
             measurements.sort_by_key(|one| (one.variant, one.round, one.process));
             for one in measurements {

@@ -50,7 +50,8 @@ pub(crate) fn cells(comparison: &Comparison, finding: &Finding) -> [String; 10] 
 /// The candidate's throughput.
 pub(crate) fn rate<'a>(comparison: &Comparison<'a>, finding: &Finding) -> Option<Throughput<'a>> {
     let time = finding.candidate.as_ref()?;
-    Throughput::beside(comparison.results, finding.case, finding.variant, time)
+    let case = &comparison.results.cases[finding.case];
+    Throughput::beside(case, finding.variant, time.median()?, time.unit)
 }
 
 /// A value for each side that agrees with the change, and whether the candidate's is derived.

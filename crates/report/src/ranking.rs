@@ -38,17 +38,16 @@ pub(crate) fn mean(ranking: &Ranking, kernel: &RankedKernel) -> String {
 }
 
 pub(crate) fn ratio(cell: &Cell) -> String {
-    match cell.ratio {
+    match cell.ratio() {
         Some(_) if cell.is_best() => "*1.00".into(),
-        Some(ratio) => format!("{}{ratio:.2}", if cell.tied { "=" } else { "" }),
-        None if cell.failure.is_some() => "failed".into(),
+        Some(ratio) => format!("{}{ratio:.2}", if cell.is_tied() { "=" } else { "" }),
+        None if cell.failure().is_some() => "failed".into(),
         None => "-".into(),
     }
 }
 
 pub(crate) fn value(cell: &Cell) -> Option<String> {
-    let sample = cell.sample.as_ref()?;
-    Some(quantity(sample.median()?, sample.unit))
+    Some(quantity(cell.median()?, &cell.metric?.unit))
 }
 
 /// Tables that each hold some of the shapes and the kernels that ran any of those, and how many
@@ -101,7 +100,7 @@ pub(crate) fn tables(
             kernel.name.into(),
             mean(ranking, kernel),
         ];
-        let placed = |cell: &Cell| Some((shapes.binary_search(&cell.shape).ok()?, ratio(cell)));
+        let placed = |cell: &Cell| Some((shapes.binary_search(&cell.shape()).ok()?, ratio(cell)));
         let cells: Vec<_> = kernel.cells.iter().filter_map(placed).collect();
         results += cells.len();
         for cells in cells.chunk_by(|a, b| a.0 / per_table == b.0 / per_table) {

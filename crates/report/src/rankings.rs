@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use benchforge_compare::{Ranking, Sample};
+use benchforge_compare::{Ranking, Standing};
 
 use crate::csv::Field;
 use crate::excerpt::{Excerpt, RESERVE};
@@ -32,9 +32,18 @@ impl Rankings<'_> {
         if screen.is_brief() && shown.iter().any(|ranking| ranking.has_rivals()) {
             shown.retain(|ranking| ranking.has_rivals());
         }
-        let cells = (self.rankings.iter().flat_map(|it| &it.kernels)).flat_map(|it| &it.cells);
-        let failures = cells.clone().filter_map(|it| Some((it.case, it.failure?)));
-        let skips = cells.clone().filter_map(|it| Some((it.case, it.skipped?)));
+        let cells = self.rankings.iter().flat_map(|ranking| {
+            let cells = ranking.kernels.iter().flat_map(|kernel| &kernel.cells);
+            cells.map(move |cell| (ranking, cell))
+        });
+        let failures =
+            (cells.clone()).filter_map(|(of, it)| Some((of.case_name(it), it.failure()?)));
+        let skips = cells
+            .clone()
+            .filter_map(|(ranking, cell)| match cell.standing {
+                Standing::Skipped(reason) => Some((ranking.case_name(cell), reason)),
+                _ => None,
+            });
         let mut remarks = screen.by_cause("Failed", failures);
         remarks.extend(screen.by_cause("Skipped", skips));
 
@@ -139,20 +148,19 @@ impl Records for Rankings<'_> {
         for ranking in self.rankings {
             for (place, kernel) in (1_usize..).zip(&ranking.kernels) {
                 for cell in &kernel.cells {
-                    let sample = cell.sample.as_ref();
                     write(&[
                         ranking.family.into(),
                         kernel.name.into(),
                         place.into(),
                         kernel.mean.into(),
-                        ranking.shapes[cell.shape].into(),
-                        sample.map(|sample| &sample.metric.name).into(),
-                        sample.and_then(Sample::median).into(),
-                        sample.map(|sample| sample.unit).into(),
-                        cell.ratio.into(),
+                        ranking.shapes[cell.shape()].into(),
+                        cell.metric.map(|metric| &metric.name).into(),
+                        cell.median().into(),
+                        cell.metric.map(|metric| &metric.unit).into(),
+                        cell.ratio().into(),
                         cell.is_best().into(),
-                        cell.tied.into(),
-                        cell.failure.into(),
+                        cell.is_tied().into(),
+                        cell.failure().into(),
                     ])?;
                 }
             }

@@ -39,7 +39,8 @@ pub(crate) fn cells(summary: &Summary, figure: &Figure) -> [String; 7] {
 /// The throughput, which stands beside the time that gates.
 pub(crate) fn rate<'a>(summary: &Summary<'a>, figure: &Figure) -> Option<Throughput<'a>> {
     let time = figure.sample.as_ref().filter(|sample| sample.metric.gate)?;
-    Throughput::beside(summary.results, figure.case, 0, time)
+    let case = &summary.results.cases[figure.index];
+    Throughput::beside(case, 0, time.median()?, time.unit)
 }
 
 /// Why a row has no value, if it has none.

@@ -1,12 +1,12 @@
 //! What a case is, beyond its name.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 /// What a case's tool knows about it. Texts that it does not know are empty.
-///
-/// Many cases have one family, kernel or shape, so those can be shared.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Description {
@@ -30,7 +30,7 @@ pub struct Description {
 }
 
 /// The input of a case. Kernels meet on the shapes whose labels are equal.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Shape {
     /// The parameters as the case's tool writes them, such as `rows:8/columns:64`.
@@ -60,4 +60,72 @@ impl Shape {
             parameters: parameters.into_iter().map(owned).collect(),
         }
     }
+}
+
+/// A [`Description`] as results keep it: one kernel on one input.
+///
+/// A thousand kernels on a thousand inputs are a million cases, so those share both parts.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Described {
+    /// What runs.
+    pub kernel: Arc<Kernel>,
+    /// What it runs on.
+    pub input: Arc<Input>,
+}
+
+/// The part of a [`Description`] that is the same for all cases of a kernel.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Kernel {
+    /// See [`Description::family`].
+    pub family: Arc<str>,
+    /// See [`Description::kernel`].
+    pub name: Arc<str>,
+}
+
+/// The part of a [`Description`] that is the same for a kernel and its rivals.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Input {
+    /// See [`Description::shape`].
+    pub shape: Arc<Shape>,
+    /// See [`Description::weight`].
+    pub weight: Option<u64>,
+    /// See [`Description::flops`].
+    pub flops: Option<u64>,
+    /// See [`Description::bytes`].
+    pub bytes: Option<u64>,
+}
+
+/// Turns descriptions into [`Described`]s that share their equal parts.
+#[derive(Debug, Default)]
+pub struct Describer {
+    kernels: FxHashSet<Arc<Kernel>>,
+    inputs: FxHashSet<Arc<Input>>,
+}
+
+impl Describer {
+    /// The description, made of the parts of earlier ones where those are equal.
+    pub fn share(&mut self, description: Description) -> Described {
+        let kernel = Kernel {
+            family: description.family,
+            name: description.kernel,
+        };
+        let input = Input {
+            shape: description.shape,
+            weight: description.weight,
+            flops: description.flops,
+            bytes: description.bytes,
+        };
+        Described {
+            kernel: shared(&mut self.kernels, kernel),
+            input: shared(&mut self.inputs, input),
+        }
+    }
+}
+
+fn shared<T: Eq + Hash>(known: &mut FxHashSet<Arc<T>>, part: T) -> Arc<T> {
+    known.get(&part).cloned().unwrap_or_else(|| {
+        let part = Arc::new(part);
+        known.insert(Arc::clone(&part));
+        part
+    })
 }

@@ -12,7 +12,7 @@ use crate::folder::{journal_path, read_header};
 use crate::record::{Event, Record};
 use crate::replay::Lines;
 use crate::text::BUFFER;
-use crate::{Description, Error, Header, Machine, Measurement, Results, UsedFile, header};
+use crate::{Case, Description, Error, Header, Machine, Measurement, Results, UsedFile, header};
 
 const LOCK_WAIT: Duration = Duration::from_secs(2);
 /// A write outlives our death at once, but a power cut only after a sync, which is slow.
@@ -48,7 +48,7 @@ impl Journal {
         folder: &Path,
         header: Header,
         resume: bool,
-        cases: IndexMap<String, Vec<Measurement>>,
+        cases: IndexMap<String, Case>,
     ) -> Result<(Self, Results), Error> {
         let path = journal_path(folder, header.shard);
         if let Some(begun) = read_header(folder)? {
@@ -95,7 +95,7 @@ impl Journal {
         &mut self,
         header: Header,
         resume: bool,
-        cases: IndexMap<String, Vec<Measurement>>,
+        cases: IndexMap<String, Case>,
     ) -> Result<Results, Error> {
         let mut lines = Lines::new(&self.path, BufReader::with_capacity(BUFFER, &self.file));
         let Some(begun) = lines.header()? else {

@@ -1,11 +1,13 @@
 #![doc = include_str!("../README.md")]
 
+mod case;
 mod description;
 mod direction;
 mod error;
 mod folder;
 mod header;
 mod journal;
+mod measurement;
 mod model;
 mod record;
 mod replace;
@@ -16,7 +18,8 @@ mod units;
 
 use std::path::{Path, PathBuf};
 
-pub use description::{Description, Shape};
+pub use case::Case;
+pub use description::{Described, Describer, Description, Input, Kernel, Shape};
 pub use direction::Direction;
 pub use error::Error;
 pub use folder::{entries, journal_path, read_header, read_shard};
@@ -27,7 +30,8 @@ pub use header::{
 /// The map of [`Results::cases`].
 pub use indexmap::IndexMap;
 pub use journal::{Journal, lock};
-pub use model::{Failure, Measurement, Metric, Origin, Outcome, Results, Value, median};
+pub use measurement::{Failure, Measurement, Metric, Outcome, Value, median};
+pub use model::{Origin, Results};
 pub use record::Number;
 pub use replace::replace_file;
 pub use secrets::{Secrets, redact};

@@ -5,11 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use crate::record::{Event, Record};
-use crate::{Error, FORMAT_VERSION, Failure, Header, Measurement, Metric, Outcome, Results, Value};
+use crate::{
+    Case, Describer, Error, FORMAT_VERSION, Failure, Header, Measurement, Metric, Outcome, Results,
+    Value,
+};
 
 /// What a journal holds, less a torn end.
 pub(crate) struct Replay {
@@ -107,8 +110,9 @@ impl<'a, R: BufRead> Lines<'a, R> {
     pub(crate) fn replay(
         mut self,
         header: Header,
-        cases: IndexMap<String, Vec<Measurement>>,
+        cases: IndexMap<String, Case>,
     ) -> Result<Replay, Error> {
+        let mut planned = 0..cases.len();
         let mut builder = Builder {
             results: Results {
                 cases,
@@ -130,6 +134,12 @@ impl<'a, R: BufRead> Lines<'a, R> {
                 (intact, unterminated) = (self.end, self.is_unterminated());
             }
         }
+        // A crash may leave a description without its case, whose name must be free to find again.
+        let Results { cases, found, .. } = &mut builder.results;
+        let found: FxHashSet<_> = found.values().flatten().collect();
+        cases.retain(|name, case| {
+            planned.next().is_some() || !case.is_empty() || found.contains(name)
+        });
         let measurements = builder.measurements;
         let written = builder.written.filter(|&written| written != measurements);
         Ok(Replay {
@@ -166,6 +176,7 @@ struct Builder {
     found: Vec<(String, Measurement)>,
     metrics: FxHashMap<String, Arc<Metric>>,
     device: Option<Arc<str>>,
+    describer: Describer,
     /// Where the case after the last one is. Records mostly come in the order of the plan.
     next_case: usize,
 }
@@ -238,7 +249,9 @@ impl Builder {
             ));
         }
         self.measurements += 1 + self.found.len();
-        self.next_case = 1 + self.results.push_near(self.next_case, &case, measurement);
+        let index = self.results.index_of(&case, self.next_case);
+        self.results.cases[index].push(measurement);
+        self.next_case = index + 1;
         for (name, measurement) in self.found.drain(..) {
             self.results.push(&name, measurement);
             let found = self.results.found.entry(case.to_string());
@@ -301,7 +314,8 @@ impl Builder {
                 }
             }
             Event::Described { case, description } => {
-                self.results.descriptions.insert(case, description);
+                let index = self.results.index_of(&case, self.next_case);
+                self.results.cases[index].described = Some(self.describer.share(description));
             }
             Event::Used(file) => self.results.used.push(file),
             Event::Gaps(gaps) => self.results.gaps = gaps,

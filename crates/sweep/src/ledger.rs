@@ -112,11 +112,11 @@ impl Ledger {
 
     /// Keeps a case's description, unless it has one.
     pub(crate) fn describe(&mut self, case: &str, description: Description) {
-        if !self.results.descriptions.contains_key(case) {
+        if self.results.cases[case].described.is_none() {
             if let Some(journal) = &mut self.journal {
                 journal.describe(case, &description);
             }
-            self.results.descriptions.insert(case.into(), description);
+            self.results.describe(case, description);
         }
     }
 
@@ -128,7 +128,7 @@ impl Ledger {
         } else if self.results.cases.contains_key(name) {
             return Err(Error::DuplicateName(name.into()));
         }
-        self.results.cases.insert(name.into(), Vec::new());
+        self.results.cases.insert(name.into(), Default::default());
         let planned = self.name(planned).to_owned();
         self.results
             .found
@@ -155,13 +155,15 @@ impl Ledger {
         let Results { cases, found, .. } = &mut self.results;
         let names = cases.get_index(case).and_then(|(name, _)| found.get(name));
         let names = names.into_iter().flatten();
-        let found = FoundCases::new(names.map(|name| (name.clone(), take(&mut cases[name]))));
-        (take(&mut cases[case]), found)
+        let found = FoundCases::new(names.map(|name| (name.clone(), take(&mut *cases[name]))));
+        (take(&mut *cases[case]), found)
     }
 
     pub(crate) fn give_back(&mut self, case: Case) {
-        self.results.cases[case.index] = case.measurements;
-        self.results.cases.extend(case.found.into_cases());
+        self.results.cases[case.index].measurements = case.measurements;
+        for (name, measurements) in case.found.into_cases() {
+            self.results.cases.entry(name).or_default().measurements = measurements;
+        }
     }
 }
 

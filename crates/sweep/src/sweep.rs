@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use benchforge_compare::{CaseRules, Stopping};
 use benchforge_exec::Command;
-use benchforge_results::{Journal, Measurement, Results, redact};
+use benchforge_results::{Journal, Results, redact};
 use indexmap::IndexMap;
 
 use crate::case::{Case, Rule};
@@ -183,13 +183,13 @@ pub fn read_folder(harness: &dyn Harness, folder: &Path) -> Result<Results, Erro
 /// Every case, without measurements, at the position that is its number.
 pub(crate) fn planned_cases(
     harness: &dyn Harness,
-) -> Result<IndexMap<String, Vec<Measurement>>, Error> {
+) -> Result<IndexMap<String, benchforge_results::Case>, Error> {
     check_variants(harness)?;
     let mut cases = IndexMap::with_capacity(harness.case_count());
     for case in 0..harness.case_count() {
         let mut name = harness.case_name(case).into_owned();
         name.shrink_to_fit();
-        if cases.insert(name, Vec::new()).is_some() {
+        if cases.insert(name, Default::default()).is_some() {
             return Err(Error::DuplicateName(harness.case_name(case).into_owned()));
         }
     }

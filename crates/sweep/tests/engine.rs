@@ -205,7 +205,11 @@ fn a_crash_costs_only_its_own_case_and_leaves_a_log() {
     let results = harness.run(&harness.options(2, ""));
     assert_eq!(failed(&results), ["0", "5"]);
     assert_eq!(
-        results.cases.values().map(Vec::len).collect::<Vec<_>>(),
+        results
+            .cases
+            .values()
+            .map(|it| it.len())
+            .collect::<Vec<_>>(),
         [1, 2, 2, 2, 2, 1, 2, 2]
     );
     let failure = results.failures().last().unwrap().1;

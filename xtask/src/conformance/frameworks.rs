@@ -67,7 +67,7 @@ fn ensure_agreement(live: &Results, saved: &Results, case: &str) -> Result<()> {
         "our time is {ratio} times its own"
     );
     ensure!(
-        live.descriptions[case] == saved.descriptions[case],
+        live.cases[case].description() == saved.cases[case].description(),
         "the descriptions differ"
     );
     Ok(())
@@ -97,7 +97,7 @@ fn criterion(suite: &Suite) -> Result<String> {
     let lazy = time(&live, "awkward/lazy")?;
     ensure!(lazy < 1.5e-8, "a lazy start gives {lazy} s");
     ensure!(
-        live.descriptions[case].bytes == Some(8 * 4096),
+        live.cases[case].description().bytes == Some(8 * 4096),
         "the work is wrong"
     );
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use benchforge_results::Description;
+use benchforge_results::Input;
 use indexmap::IndexMap;
 
 /// What a family's cases are set against.
@@ -14,11 +14,11 @@ pub(super) enum Size<'a> {
 }
 
 impl<'a> Size<'a> {
-    /// The numeric parameter with the most values, given one description of each shape.
+    /// The numeric parameter with the most values, given one input of each shape.
     ///
     /// The layers of a network vary several parameters at once, so that few shapes lie on a line.
     /// They are set against their work or, where that is unknown, the product of those parameters.
-    pub fn of(shapes: &[&'a Description]) -> Option<Self> {
+    pub fn of(shapes: &[&'a Input]) -> Option<Self> {
         let mut values: IndexMap<&str, HashSet<&str>> = IndexMap::new();
         for (name, value) in shapes.iter().flat_map(|it| &it.shape.parameters) {
             values.entry(name).or_default().insert(value);
@@ -44,7 +44,7 @@ impl<'a> Size<'a> {
     }
 
     /// The size of a case, unless it lacks a parameter.
-    pub fn value(&self, case: &Description) -> Option<f64> {
+    pub fn value(&self, case: &Input) -> Option<f64> {
         let value = |name: &&str| {
             let mut parameters = case.shape.parameters.iter();
             number(&parameters.find(|(own, _)| own == name)?.1)
@@ -57,7 +57,7 @@ impl<'a> Size<'a> {
     }
 
     /// The parameters of a case that are no part of its size, as `n=8 k=4`.
-    pub fn rest(&self, case: &Description) -> String {
+    pub fn rest(&self, case: &Input) -> String {
         let Self::Parameters(names) = self else {
             return String::new();
         };

@@ -13,7 +13,7 @@ fn named(cases: &[(&str, f64)]) -> Results {
 
 /// Reads names as `[FAMILY/]KERNEL/SHAPE`, before any `/real_time`.
 fn described(mut results: Results) -> Results {
-    for name in results.cases.keys() {
+    for name in results.cases.clone().keys() {
         let mut parts = name.trim_end_matches("/real_time").rsplit('/');
         let mut next = || parts.next().unwrap_or_default();
         let description = Description {
@@ -22,7 +22,7 @@ fn described(mut results: Results) -> Results {
             family: next().into(),
             ..Description::default()
         };
-        results.descriptions.insert(name.clone(), description);
+        results.describe(name, description);
     }
     results
 }
@@ -55,7 +55,7 @@ fn kernels_rank_by_geometric_mean_with_ties_marked() {
         sum.kernels[row]
             .cells
             .iter()
-            .map(|cell| (cell.is_best(), cell.tied))
+            .map(|cell| (cell.is_best(), cell.is_tied()))
     };
     assert!(marks(0).eq([(true, false), (false, true)]));
     assert!(marks(1).eq([(false, false), (true, true)]));
@@ -98,7 +98,7 @@ fn variants_are_ranked_where_names_hold_no_kernels_and_noise_ties_them() {
         ranking
             .kernels
             .iter()
-            .map(|kernel| kernel.cells[0].tied)
+            .map(|kernel| kernel.cells[0].is_tied())
             .eq([true, true, false])
     );
 }
@@ -116,7 +116,7 @@ fn overlapping_repetitions_tie() {
         ranking
             .kernels
             .iter()
-            .map(|kernel| kernel.cells[0].tied)
+            .map(|kernel| kernel.cells[0].is_tied())
             .eq([true, true, false])
     );
 }

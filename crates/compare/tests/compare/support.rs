@@ -95,7 +95,7 @@ pub fn sweep(
                 break;
             }
         }
-        results.cases.insert(case.to_string(), taken);
+        results.cases.insert(case.to_string(), taken.into());
     }
     results.header = Some(Header {
         far_machine: None,

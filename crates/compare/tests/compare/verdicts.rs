@@ -305,7 +305,7 @@ fn costs_and_changes_are_weighted_by_calls() {
             bytes: Some(50_000),
             ..Default::default()
         };
-        results.descriptions.insert(case.into(), description);
+        results.describe(case, description);
     }
     let close = |value: Option<f64>, expected: f64| (value.unwrap() - expected).abs() < 1e-9;
     let costs = Costs::new(&results).unwrap();

@@ -92,8 +92,9 @@ pub(crate) fn upgrade(results: &mut Results) {
     }
     for (row, measurement) in rows {
         results.push(&row, measurement);
-        let description = results.descriptions.entry(row.clone());
-        description.or_insert_with(|| describe(&row));
+        if results.cases[&row].described.is_none() {
+            results.describe(&row, describe(&row));
+        }
         results
             .found
             .entry(planned.clone())

@@ -16,7 +16,7 @@ pub(crate) const TOOL: Tool = Tool {
         recognises: |text| text.split(['\n', '\r']).any(table::is_header),
         read: saved,
     }),
-    describe: |names, _| names.iter().map(|name| found::describe(name)).collect(),
+    describe: |names, _, take| names.iter().for_each(|name| take(found::describe(name))),
     in_turns: "boo-commands run --baseline BASE_CLIENT --driver NEW_CLIENT FILE",
     ..Tool::PLAIN
 };

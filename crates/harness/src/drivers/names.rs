@@ -1,7 +1,7 @@
 //! The names and descriptions of problems, which a run and saved output share.
 
 use benchforge_commands::{Command, Dialect, Problem, is_flag};
-use benchforge_results::{Description, Outcome, Results, Shape};
+use benchforge_results::{Describer, Description, Outcome, Results, Shape};
 use benchforge_timing_args::Flags;
 
 /// Marks a command that BOO would read as another problem.
@@ -90,9 +90,9 @@ pub(super) fn describe(dialect: Dialect, name: &str) -> Description {
 
 /// Format version 1 kept a case's weight and work as metrics of each measurement.
 pub(super) fn upgrade(dialect: Dialect, results: &mut Results) {
-    for (name, measurements) in &mut results.cases {
+    for (name, case) in &mut results.cases {
         let mut description = describe(dialect, name);
-        for measurement in measurements {
+        for measurement in case.iter_mut() {
             let Outcome::Measured(values) = &mut measurement.outcome else {
                 continue;
             };
@@ -107,6 +107,6 @@ pub(super) fn upgrade(dialect: Dialect, results: &mut Results) {
                 false
             });
         }
-        results.descriptions.insert(name.clone(), description);
+        case.described = Some(Describer::default().share(description));
     }
 }

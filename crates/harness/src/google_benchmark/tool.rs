@@ -16,7 +16,9 @@ pub(crate) const TOOL: Tool = Tool {
     }),
     json: saved::FORMATS,
     hint,
-    describe: |names, part| path_name::describe_with(names, part, is_setting, ukernels::family),
+    describe: |names, part, take| {
+        path_name::describe(names, part, is_setting, ukernels::family, take)
+    },
     in_turns: "benchforge run --harness google-benchmark BASE_COMMAND NEW_COMMAND",
     ..Tool::PLAIN
 };

@@ -18,7 +18,7 @@ pub(crate) const TOOL: Tool = Tool {
         list: |variants, settings, runner| Ok(Box::new(list(variants, settings, runner)?)),
     }),
     json: &[saved::FORMAT],
-    describe: |ids, _| ids.iter().map(|id| saved::describe(id)).collect(),
+    describe: |ids, _, take| ids.iter().for_each(|id| take(saved::describe(id))),
     in_turns: "benchforge run --harness pytest-benchmark BASE_COMMAND NEW_COMMAND",
     ..Tool::PLAIN
 };

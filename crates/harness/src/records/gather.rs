@@ -25,15 +25,15 @@ pub(super) struct Gathered {
     metric_names: IndexSet<String>,
     undirected: IndexSet<String>,
     is_export: bool,
+    last_case: usize,
 }
 
 impl Gathered {
     pub(super) fn add(&mut self, record: Record) -> Result<(), String> {
         self.is_export |= record.gate.is_some() || record.process.is_some();
         let variant = index_in(&mut self.variants, record.variant.as_deref());
-        let cases = &mut self.results.cases;
-        let case = (cases.get_index_of(&*record.case))
-            .unwrap_or_else(|| cases.insert_full(record.case.to_string(), Vec::new()).0);
+        let case = self.results.index_of(&record.case, self.last_case);
+        self.last_case = case;
         let round = record.round.unwrap_or_else(|| {
             let metric = index_in(&mut self.metric_names, record.metric.as_deref());
             *(self

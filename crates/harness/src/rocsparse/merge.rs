@@ -58,7 +58,7 @@ impl Rocsparse {
         for (x, value) in sweep.x_values().enumerate() {
             for case in (self.starts[command] + x * ys..).take(ys) {
                 let all = results.cases.get(&*self.case_name(case));
-                let all = all.map_or(&[][..], Vec::as_slice);
+                let all = all.map_or(&[][..], |case| &case[..]);
                 let own = || all.iter().filter(|it| it.variant == variant);
                 let heads = own().filter(|it| Detail::of(it).head.is_some());
                 merged.head = heads.chain(merged.head).max_by_key(|it| it.process);

@@ -16,7 +16,7 @@ use crate::tool::Tool;
 pub(crate) const TOOL: Tool = Tool {
     name: "rocsparse-bench",
     json: &[saved::FORMAT],
-    describe: |names, _| names::describe(names),
+    describe: |names, _, take| names::describe(names).for_each(take),
     in_turns: "rocsparse-bench-execute --baseline BASE_DIR -w NEW_DIR CASE.json",
     ..Tool::PLAIN
 };

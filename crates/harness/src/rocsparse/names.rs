@@ -66,9 +66,9 @@ pub(super) fn tell_apart(
 }
 
 /// The arguments that give the matrix are the shape, and the others are the kernel.
-pub(super) fn describe(names: &[&str]) -> Vec<Description> {
+pub(super) fn describe(names: &[&str]) -> impl Iterator<Item = Description> {
     let (mut kernels, mut shapes) = (FxHashMap::default(), FxHashMap::default());
-    let describe = |name: &&str| {
+    let describe = move |name: &&str| {
         let (mut kernel, mut shape) = (Vec::new(), Vec::new());
         let mut is_shape = false;
         for word in name.split(' ') {
@@ -89,5 +89,5 @@ pub(super) fn describe(names: &[&str]) -> Vec<Description> {
             ..Description::default()
         }
     };
-    names.iter().map(describe).collect()
+    names.iter().map(describe)
 }

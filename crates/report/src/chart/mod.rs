@@ -52,7 +52,7 @@ pub(crate) struct Chart<'a> {
     /// What goes inside an `svg` element of [`Self::SIZE`].
     pub drawing: String,
     /// For each group of the class `line`, in order, the points that it draws.
-    pub lines: Vec<&'a [Point<'a>]>,
+    pub lines: Vec<&'a [Point]>,
 }
 
 impl<'a> Chart<'a> {

@@ -44,20 +44,22 @@ struct HeatRow<'a> {
 }
 
 impl<'a> HeatMaps<'a> {
-    pub fn new(results: &Results, rankings: Vec<Ranking<'a>>) -> Self {
+    pub fn new(rankings: Vec<Ranking<'a>>) -> Self {
         let mut all = Self::default();
-        for table in rankings {
+        for mut table in rankings {
             let mut kernels = Vec::new();
-            for kernel in &table.kernels {
+            // Each kernel's cells make room for the next one's row.
+            for kernel in std::mem::take(&mut table.kernels) {
                 let mut row = HeatRow {
                     name: kernel.name,
-                    mean: ranking::mean(&table, kernel),
+                    mean: ranking::mean(&table, &kernel),
                     ..HeatRow::default()
                 };
                 for cell in &kernel.cells {
-                    let detail = (cell.failure.map(String::from)).or_else(|| ranking::value(cell));
-                    row.shapes.push(cell.shape);
-                    row.cases.push_case(results, cell.case);
+                    let detail =
+                        (cell.failure().map(String::from)).or_else(|| ranking::value(cell));
+                    row.shapes.push(cell.shape());
+                    row.cases.push(cell.case());
                     row.ratios.push(all.texts.add(&ranking::ratio(cell), &[]));
                     row.details
                         .push(all.texts.add(&detail.unwrap_or_default(), &[]));
@@ -65,7 +67,7 @@ impl<'a> HeatMaps<'a> {
                 kernels.push(row);
             }
             let shared = shared_start(kernels.iter().map(|kernel| kernel.name));
-            let name = |kernel: usize| &table.kernels[kernel].name[shared..];
+            let name = |kernel: usize| &kernels[kernel].name[shared..];
             let winners = table.winners.iter();
             all.maps.push(HeatMap {
                 family: table.family,
@@ -111,9 +113,7 @@ impl<'a> Charts<'a> {
             let chart = Chart::new(&scaling)?;
             let lines = chart.lines.iter().map(|points| {
                 let mut cases = Steps::default();
-                points
-                    .iter()
-                    .for_each(|it| cases.push_case(results, it.case));
+                points.iter().for_each(|it| cases.push(it.case));
                 cases
             });
             bytes += chart.drawing.len();

@@ -53,15 +53,19 @@ impl<'a> Grid<'a> {
         }
     }
 
+    fn index_of(&self, case: &str) -> usize {
+        self.results.cases.get_index_of(case).unwrap_or_default()
+    }
+
     /// Adds a row. `numbers` gives those of a column by its name.
     fn push(
         &mut self,
-        case: &str,
+        case: usize,
         texts: impl IntoIterator<Item = String>,
         numbers: impl Fn(&str) -> [Option<f64>; 2],
     ) {
         let row = self.cases.len();
-        self.cases.push_case(self.results, case);
+        self.cases.push(case);
         for (column, text) in self.columns.iter_mut().zip(texts) {
             if column.name != "case" {
                 let numbers: Vec<_> = numbers(column.name).into_iter().flatten().collect();
@@ -94,7 +98,7 @@ impl<'a> Grid<'a> {
             ];
             let (typical, _) = finding::typical(it);
             let texts = finding::cells(comparison, it).into_iter().chain(more);
-            grid.push(it.case, texts, |column| match column {
+            grid.push(grid.index_of(it.case), texts, |column| match column {
                 "baseline" => [comparable(typical[0], sides[0]), None],
                 "candidate" => [comparable(typical[1], sides[1]), None],
                 "throughput" => [finding::rate(comparison, it).map(|rate| rate.value), None],
@@ -129,7 +133,7 @@ impl<'a> Grid<'a> {
             let texts = summary::cells(summary, &figure).into_iter();
             let median = comparable(figure.median.map(|median| median.value), sample);
             grid.push(
-                figure.case,
+                figure.index,
                 texts.chain([drawn.unwrap_or_default()]),
                 |column| {
                     let number = match column {
@@ -156,7 +160,7 @@ impl<'a> Grid<'a> {
         for cost in &table.rows {
             let command = commands.get(cost.case).cloned().unwrap_or_default();
             grid.push(
-                cost.case,
+                grid.index_of(cost.case),
                 costs::cells(cost).into_iter().chain([command]),
                 |column| {
                     let number = match column {
@@ -203,7 +207,7 @@ impl<'a> Grid<'a> {
                 )
             });
             let texts = [String::new(), variant, first.cause.into(), log];
-            grid.push(first.case, texts, |_| [None; 2]);
+            grid.push(grid.index_of(first.case), texts, |_| [None; 2]);
         }
         grid.finish()
     }

@@ -61,11 +61,6 @@ impl Steps {
         self.last = index;
     }
 
-    /// Adds the place of a case among [`Names`].
-    pub fn push_case(&mut self, results: &Results, case: &str) {
-        self.push(results.cases.get_index_of(case).unwrap_or_default());
-    }
-
     pub fn len(&self) -> usize {
         self.steps.len()
     }

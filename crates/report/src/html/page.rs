@@ -71,7 +71,7 @@ impl<'a> Page<'a> {
             figures: None,
             costs: Costs::new(results)
                 .and_then(|it| Grid::of_costs(results, &it, &report.commands)),
-            rankings: HeatMaps::new(results, report.rankings()),
+            rankings: HeatMaps::new(report.rankings()),
             ranking_legend: ranking::LEGEND,
             charts,
             facts: facts(results),

@@ -48,7 +48,7 @@ fn results(random: &mut Rng) -> Results {
             flops: pick(random, &[None, Some(0), Some(7)]),
             ..Description::default()
         };
-        results.descriptions.insert(case.into(), description);
+        results.describe(case, description);
         for round in 0..random.u32(..8) {
             let outcome = match random.u8(..60) {
                 0 => Outcome::failed(case),

@@ -85,7 +85,7 @@ impl<'a> Shards<'a> {
                 *journal = Journal {
                     bytes,
                     cases: results.cases.len(),
-                    measurements: results.cases.values().map(Vec::len).sum(),
+                    measurements: results.cases.values().map(|case| case.len()).sum(),
                     is_finished,
                     has_failure: results.failures().next().is_some(),
                 };

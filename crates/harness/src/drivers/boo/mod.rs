@@ -28,7 +28,10 @@ pub(crate) const TOOL: Tool = Tool {
     name: "boo",
     text: Some(saved::CSV_FORMAT),
     upgrade: |results| names::upgrade(Dialect::Boo, results),
-    describe: |all, _| Vec::from_iter(all.iter().map(|it| names::describe(Dialect::Boo, it))),
+    describe: |all, _, take| {
+        all.iter()
+            .for_each(|it| take(names::describe(Dialect::Boo, it)))
+    },
     in_turns: "boo-commands run --baseline BASE_DRIVER --driver NEW_DRIVER FILE",
     ..Tool::PLAIN
 };

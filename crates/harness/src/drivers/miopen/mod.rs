@@ -16,7 +16,10 @@ pub(crate) const TOOL: Tool = Tool {
     name: "miopen",
     text: Some(saved::FORMAT),
     upgrade: |results| names::upgrade(Dialect::Miopen, results),
-    describe: |all, _| Vec::from_iter(all.iter().map(|it| names::describe(Dialect::Miopen, it))),
+    describe: |all, _, take| {
+        all.iter()
+            .for_each(|it| take(names::describe(Dialect::Miopen, it)))
+    },
     in_turns: "boo-commands run --baseline BASE_DRIVER --driver NEW_DRIVER FILE",
     ..Tool::PLAIN
 };
