@@ -53,6 +53,19 @@ fn a_range_is_not_blamed_on_one_commit() {
 }
 
 #[test]
+fn a_commit_that_check_lets_pass_is_not_blamed() {
+    let steps = "case $n in 2) echo 104.7 > cost;; 4) echo 105.5 > cost;; esac";
+    let scratch = Scratch::repository().history(4, steps);
+    let metric = "--metric 'cycles:lower=(.+)'";
+    let ran = scratch.run(&format!("{BISECT} {metric}")).exits(4);
+    assert_eq!(ran.column("commit"), json!([null]));
+    assert_eq!(ran.column("candidates"), json!([[scratch.hash("c2")]]));
+    assert_eq!(ran.column("change"), json!([0.047]));
+    let check = format!("git checkout -q c2 && benchforge check --base c1 {metric}");
+    scratch.run(&check).exits(0).prints("unchanged");
+}
+
+#[test]
 fn a_commit_whose_benchmark_crashes_is_stepped_round() {
     let steps = "git checkout -q c0 bench.sh; case $n in 4) echo 'exit 9' >> bench.sh;; 7) echo 120 > cost;; esac";
     let scratch = Scratch::repository().history(8, steps);

@@ -27,6 +27,7 @@ impl Culprits<'_> {
             Kind::Untestable => {
                 format!("one of {count} commits, of which only the last can be measured")
             }
+            Kind::Slight => "most of the slowdown, but within the threshold".into(),
             Kind::Gradual => format!("small steps over {count} commits"),
             _ if count == 1 => "not confirmed".into(),
             _ => format!("not confirmed, somewhere in {count} commits"),

@@ -192,6 +192,21 @@ fn small_steps_blame_no_commit_and_hide_no_large_one() {
 }
 
 #[test]
+fn no_commit_is_blamed_for_less_than_the_threshold() {
+    let mut history = History::of(&[("a", 20, 0.05), ("a", 45, 0.01)]);
+    assert_eq!(outline(&history.search()), [(0, Kind::Slight, vec![20])]);
+    for seed in 0..50 {
+        let mut history = History::of(&[("a", 20, 0.047), ("a", 45, 0.01)]);
+        (history.noise, history.rng) = (Noise(0.003, 0.0), Some(Rng::with_seed(seed)));
+        let findings = history.search();
+        assert!(
+            findings.iter().all(|it| it.kind != Kind::Culprit),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
 fn a_slowdown_that_is_not_there_stays_unconfirmed() {
     for seed in 0..50 {
         let mut suspect = History::of(&[("a", 1, 0.06)]).suspect("a");

@@ -5,7 +5,7 @@ use benchforge_compare::worsening;
 
 use super::lab::Suspect;
 
-/// A slowdown just beyond the threshold must not be lost because a part of it reads just below.
+/// A slowdown just beyond the threshold is followed even where its main part reads just below.
 const MAIN_SHARE: f64 = 0.75;
 /// The chance that noise alone sets a commit and its parent so far apart, at one look.
 const BLAME_P_VALUE: f64 = 0.005;
@@ -20,6 +20,8 @@ pub(super) struct Evidence {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shows {
     Slower,
+    /// Confirmed to hold most of the slowdown, but not more than the threshold.
+    Slight,
     /// Not slower by enough to hold a culprit.
     Level,
     Nothing,
@@ -52,7 +54,7 @@ impl Purpose {
     }
 }
 
-/// The smallest change for which a commit is blamed.
+/// The smallest change that the search follows.
 pub(super) fn bar(suspect: &Suspect) -> f64 {
     suspect.threshold.min(MAIN_SHARE * suspect.change.value)
 }
@@ -67,12 +69,20 @@ pub(super) fn weigh(
     let (change, bar) = (worsening(old, new, suspect.direction), bar(suspect));
     let least = match purpose {
         _ if is_last_look => 0.0,
-        Purpose::Confirm => bar,
+        Purpose::Confirm => suspect.threshold,
         Purpose::Narrow | Purpose::Review => bar / 2.0,
     };
     let is_significant = || purpose != Purpose::Confirm || mann_whitney(old, new) <= BLAME_P_VALUE;
-    let shows = if change.value > bar && change.low > least && is_significant() {
-        Shows::Slower
+    // No commit is blamed for a change that a comparison with its parent would let pass.
+    let is_slight = purpose == Purpose::Confirm
+        && (change.high <= suspect.threshold
+            || (is_last_look && change.value <= suspect.threshold));
+    let shows = if change.value > bar && (is_slight || change.low > least) && is_significant() {
+        if is_slight {
+            Shows::Slight
+        } else {
+            Shows::Slower
+        }
     } else if change.high <= bar || (is_last_look && change.value <= bar) {
         Shows::Level
     } else {

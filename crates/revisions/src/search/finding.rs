@@ -27,6 +27,8 @@ pub enum Kind {
     Culprit,
     /// The slowdown is confirmed, but all these commits except the last cannot be measured.
     Untestable,
+    /// Most of it came in here, but that part alone is not above the threshold.
+    Slight,
     /// It came in steps that are each below the threshold.
     Gradual,
     /// The measurements are too noisy, or they did not show it again.

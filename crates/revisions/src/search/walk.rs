@@ -173,6 +173,7 @@ impl<L: Lab> Walk<'_, L> {
                 return None;
             }
             (Shows::Nothing, _) => Kind::Unconfirmed,
+            (Shows::Slight, _) => Kind::Slight,
             (Shows::Slower, Purpose::Narrow | Purpose::Review) => return Some(lead),
             (Shows::Slower, Purpose::Confirm) if new == old + 1 => Kind::Culprit,
             (Shows::Slower, Purpose::Confirm) => Kind::Untestable,
@@ -256,7 +257,7 @@ fn decide(
         .collect();
     let any = |shows| parts.iter().any(|part| part.shows == shows);
     // A slowdown that seems to have gone deserves a closer look.
-    let is_enough = any(Shows::Slower) || rounds >= Purpose::THOROUGH_ROUNDS;
+    let is_enough = any(Shows::Slower) || any(Shows::Slight) || rounds >= Purpose::THOROUGH_ROUNDS;
     (is_last_look || (is_enough && !any(Shows::Nothing))).then_some(Outcome::Weighed(parts, rounds))
 }
 
