@@ -37,11 +37,9 @@ pub(super) fn lacks_last_flag(command: &Command) -> bool {
         Some(other) if other.ends_with("_batched") && other.starts_with("gem") => "--batch_count",
         Some(other) => return command.words().last() == Some(other),
     };
-    command
-        .words()
-        .skip_while(|word| *word != last)
-        .nth(1)
-        .is_none()
+    let is_last = |word: &str| word == last || (word, last) == ("--batch", "--batch_count");
+    let mut rest = command.words().skip_while(|word| !is_last(word));
+    rest.nth(1).is_none()
 }
 
 /// Whether a BLAS command begins as a logged one, and then stops.
