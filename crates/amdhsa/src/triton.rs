@@ -18,6 +18,13 @@ const LAUNCH: &str = "json";
 /// A Gluon kernel has the second in place of the first. `TRITON_STORE_BINARY_ONLY` leaves the third.
 const IR: [&str; 3] = ["ttir", "glir", "source"];
 
+const NO_JSON: &str = "Triton's JSON, which has its LDS, is not beside it";
+
+/// Whether a kernel takes LDS at launch of which no figure tells.
+pub(crate) fn lacks_its_lds(kernel: &Kernel) -> bool {
+    (kernel.unknown.get("occupancy")).is_some_and(|reason| reason == NO_JSON)
+}
+
 fn ends_in(path: &Path, ending: &str) -> bool {
     path.extension().is_some_and(|own| own == ending)
 }
@@ -75,8 +82,7 @@ pub(crate) fn configure(
         }
         None if ir.is_some() => kernels.for_each(|kernel| {
             (kernel.occupancy, kernel.limited_by, kernel.occupancy_at_256) = (None, None, None);
-            let reason = "Triton's JSON, which has its LDS, is not beside it";
-            kernel.unknown.insert("occupancy".into(), reason.into());
+            kernel.unknown.insert("occupancy".into(), NO_JSON.into());
         }),
         _ => {}
     }

@@ -3,6 +3,7 @@
 use super::change::{Change, Status, Subject};
 use crate::Kernel;
 use crate::kernel::USUAL_WORKGROUP_SIZE;
+use crate::triton::lacks_its_lds;
 
 #[derive(Clone, Copy)]
 struct Measure {
@@ -153,23 +154,22 @@ pub fn copies(old: &[&Kernel], new: &[&Kernel], changes: &mut Vec<Change>) {
             ..drop
         }));
     }
-    let takes_more = |change: &&Change| {
+    let takes_more = |change: &Change| {
         matches!(
             change.what,
             Subject::Vgprs | Subject::Sgprs | Subject::LdsBytes
         ) && change.new > change.old
     };
+    let may_take_more = |copy: &&Kernel| {
+        let is_same = |it: &&Kernel| it.code_hash.is_some() && it.code_hash == copy.code_hash;
+        lacks_its_lds(copy) && !old.iter().any(is_same)
+    };
     if both().all(|copy| copy.occupancy.is_none())
         && !changes[first..].iter().any(is_drop)
-        && let Some(grown) = changes[first..].iter().find(takes_more)
+        && (changes[first..].iter().any(takes_more) || new.iter().any(may_take_more))
     {
-        changes.push(Change {
-            status: Status::Unconfirmed,
-            what: Subject::Occupancy,
-            old: None,
-            new: None,
-            ..grown.clone()
-        });
+        let (status, what) = (Status::Unconfirmed, Subject::Occupancy);
+        changes.push(Change::of(new[0], status, what, None, None));
     }
     if both().all(|copy| copy.code_hash.is_some()) {
         code(old, new, changes);
