@@ -88,8 +88,10 @@ impl Turn<'_, '_> {
         let (harness, status) = (self.shared.harness, ran.process.status);
         let mut ledger = lock(&self.shared.ledger);
         // A job may be too long for its timeout, its memory or its program, and be none the worse.
-        let is_fault =
-            |place| status.is_crash() || (place > 0 && matches!(status, Status::Exited(1..)));
+        let has_cause = (ran.readings.iter().flatten())
+            .any(|reading| matches!(reading.outcome, Outcome::Failed(_)));
+        let gave_up = matches!(status, Status::Exited(1..)) && !has_cause;
+        let is_fault = |place| status.is_crash() || (place > 0 && gave_up);
         match (earlier, ran.readings.iter().position(Option::is_none)) {
             (Some(crash), None) if crash.status == status && !self.shared.is_cancelled() => {
                 ledger.acquit(&harness.case_name(crash.suspect), &crash.failure);
