@@ -5,9 +5,9 @@ use std::fs;
 use anyhow::{Context, Result, ensure};
 use benchforge::run::Ran;
 use benchforge::{Exit, UsageError, output, verdict};
-use benchforge_revisions::{Built, Cache, Project};
+use benchforge_revisions::{Built, Cache, Project, require_own_code};
 
-use crate::revisions::{self, Settings, Typed, results_folder, warn_if_unused};
+use crate::revisions::{self, Settings, Typed, results_folder};
 
 /// Where Slurm's tasks find what the process that submits them has built.
 const FOR_TASKS: &str = "checkouts.json";
@@ -70,12 +70,12 @@ fn check(args: &Args, project: &Project, settings: &Settings) -> Result<Exit> {
         }
     }
     match flags.run(&harness, crate::run::defaults(), &|_| {})? {
-        Ran::Measured { results, folder } => {
-            let exit = verdict::conclude(&results, settings.format, args.all, folder.as_deref())?;
-            if exit == Exit::Yes {
-                warn_if_unused(&results);
-            }
-            Ok(exit)
+        Ran::Measured {
+            mut results,
+            folder,
+        } => {
+            require_own_code(&mut results);
+            verdict::conclude(&results, settings.format, args.all, folder.as_deref())
         }
         Ran::Ended(exit) => Ok(exit),
     }

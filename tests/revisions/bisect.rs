@@ -75,6 +75,22 @@ fn a_commit_whose_benchmark_crashes_is_stepped_round() {
 }
 
 #[test]
+fn a_commit_that_lacks_the_case_or_cannot_list_it_is_stepped_round() {
+    let steps = "git checkout -q c0 .; case $n in 4) echo other=1 > cost;; \
+                 3|5) echo 'exit 9' > bench.sh;; 7|8) echo gemm=120 > cost;; esac";
+    let scratch = Scratch::repository()
+        .with_cases("gemm=100\n")
+        .history(8, steps);
+    let command = format!("{BISECT} -o out --resume");
+    let ran = scratch.run(&command).exits(0).says("cannot be measured");
+    assert_eq!(ran.column("subject"), json!(["c7"]));
+    let builds = scratch.lines("builds");
+    assert!(builds.contains(&"c4".into()));
+    scratch.run(&command).exits(0).prints_only(&ran.stdout);
+    assert_eq!(scratch.lines("builds"), builds);
+}
+
+#[test]
 fn without_a_slowdown_or_a_range_it_says_so() {
     let scratch = Scratch::repository().history(3, "if [ $n = 3 ]; then touch broken; fi");
     scratch

@@ -111,8 +111,36 @@ fn a_file_that_both_sides_would_share_is_refused() {
     }
     scratch
         .run("benchforge check 'echo 1'")
-        .exits(0)
-        .says("no code of the checkouts");
+        .exits(1)
+        .says("no file of the revisions");
+}
+
+#[test]
+fn an_installed_copy_of_the_project_is_refused() {
+    let site = "lib/python3/site-packages";
+    let scratch = Scratch::repository()
+        .with("repo/src/kernels/__init__.py", "from .cost import COST\n")
+        .with("repo/src/kernels/cost.py", "COST = 100\n")
+        .with("repo/bench.py", "import kernels\nprint(kernels.COST)\n")
+        .with("repo/wrapper.sh", "kernel\n");
+    scratch.write_program("repo/tools/kernel", "#!/bin/sh\necho 100\n");
+    let install =
+        format!("mkdir -p ../{site} && cp -r src/kernels ../{site} && cp -r tools ../bin");
+    let change = "sed -i s/100/150/ src/kernels/cost.py tools/kernel";
+    (scratch.run(&format!("save c1 && {install} && {change}"))).exits(0);
+
+    let python = format!("benchforge check '{} -BS bench.py'", *crate::PYTHON);
+    let ran = scratch.run(&format!("PYTHONPATH=$LOGS/{site} {python}"));
+    ran.exits(1).says("in place of its own src/kernels/");
+    (scratch.run(&format!("PYTHONPATH=src:$LOGS/{site} {python}"))).exits(3);
+    for command in ["kernel", "sh wrapper.sh"] {
+        let ran = scratch.run(&format!(
+            "PATH=$LOGS/bin:$PATH benchforge check '{command}'"
+        ));
+        ran.exits(1).says("in place of its own tools/kernel");
+    }
+    // An installed release may serve as a yardstick beside the project's own.
+    (scratch.run("benchforge check \"$LOGS/bin/kernel >/dev/null; tools/kernel\"")).exits(3);
 }
 
 #[test]

@@ -17,7 +17,7 @@ use benchforge_revisions::search::{Finding, Kind, search, suspects};
 use benchforge_revisions::{Bisect, Commit, Error, Plan, Repository};
 use benchforge_sweep::Harness;
 
-use crate::revisions::{self, Typed, results_folder, warn_if_unused};
+use crate::revisions::{self, Typed, results_folder};
 use culprits::Culprits;
 
 /// Find the cases that got slower between two revisions, and the commits that slowed them
@@ -137,10 +137,7 @@ fn bisect(mut lab: Bisect, commits: &[Commit], folder: &Path, format: Format) ->
 
     let (exit, headline) = match comparison.conclusion() {
         _ if !findings.is_empty() => sum_up(&findings),
-        Conclusion::Pass => {
-            warn_if_unused(&results);
-            (Exit::No, "Nothing got slower.".into())
-        }
+        Conclusion::Pass => (Exit::No, "Nothing got slower.".into()),
         Conclusion::Unconfirmed => (
             Exit::Unconfirmed,
             "The data cannot tell whether anything got slower.".into(),

@@ -4,5 +4,5 @@ mod keys;
 mod session;
 mod settings;
 
-pub use session::{cause, results_folder, run, warn_if_unused};
+pub use session::{cause, results_folder, run};
 pub use settings::{Settings, Typed};

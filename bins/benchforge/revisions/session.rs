@@ -7,7 +7,6 @@ use anyhow::{Context, Result, anyhow};
 use benchforge::run::{RunFlags, cancel_on_signals, new_folder};
 use benchforge::{Exit, UsageError, output};
 use benchforge_report::printable;
-use benchforge_results::Results;
 use benchforge_revisions::{Benchmark, Cancel, Cause, Error, Event, Project, Recipe, Repository};
 
 use super::settings::{Settings, Typed};
@@ -84,22 +83,16 @@ fn tell(event: Event) {
             format!("Building {name}, with its output in {}", log.display())
         }
         Event::Measuring(rounds, names) => {
-            format!("Measuring {rounds} rounds of {}", names.join(", "))
+            format!(
+                "Measuring {} of {}",
+                output::counted(rounds as usize, "round"),
+                names.join(", ")
+            )
         }
         Event::SteppingRound(reason) => format!("{reason}; stepping round it"),
         Event::Warning(message) => return output::warn(printable(message)),
         _ => return,
     }));
-}
-
-/// A command such as an installed program measures the same code in every checkout.
-pub fn warn_if_unused(results: &Results) {
-    if !benchforge_revisions::uses_checkouts(results) {
-        output::warn(
-            "the command was seen to run no code of the checkouts; if it starts an installed \
-             program, all revisions measure the same",
-        );
-    }
 }
 
 /// In one target folder, Cargo would take one side's program for the other's.

@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use benchforge_compare::{Comparison, Options, Remark, Sample};
+use benchforge_compare::{Comparison, Options, Remark, Sample, Summary};
 use benchforge_results::{Results, journal_path, redact, replace_file};
 use benchforge_sweep::Harness;
 use xxhash_rust::xxh3::xxh3_64;
@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::checkout::remove;
 use crate::notebook::Notebook;
 use crate::search::{Answer, Lab, Suspect, Trial};
-use crate::{Built, Cache, Cause, Commit, Error, Event, Project, Source};
+use crate::{Built, Cache, Cause, Commit, Error, Event, Project, Source, require_own_code};
 
 /// Where a [`Bisect`] keeps its results, and how it measures.
 pub struct Plan<'a> {
@@ -92,13 +92,14 @@ impl<'a> Bisect<'a> {
     /// Compares the last commit with the first, in all cases. Call it before the search.
     pub fn compare_ends(&mut self) -> Result<Results, Error> {
         let folder = self.plan.folder.join(Self::ENDS);
-        let results = match self.finished(&folder) {
+        let mut results = match self.finished(&folder) {
             Some(results) => results,
             None => {
                 let sides = self.build(&[0, self.commits.len() - 1], &[])?;
                 self.run(&folder, &sides, None)?
             }
         };
+        require_own_code(&mut results);
         for (planned, found) in &results.found {
             (self.planned).extend(found.iter().map(|case| (case.clone(), planned.clone())));
         }
@@ -139,6 +140,13 @@ impl<'a> Bisect<'a> {
             (cases.map(|case| &**self.planned.get(case).unwrap_or(case))).collect()
         });
         let harness = self.project.harness_of(sides, cases.as_ref())?;
+        if trial.is_some() && harness.case_count() == 0 {
+            // The revision has none of the cases, which an empty run records.
+            let mut options = benchforge_sweep::Options::default();
+            (options.folder, options.resume) = (Some(folder.into()), true);
+            return benchforge_sweep::run(&harness, &options, &|_| {})
+                .map_err(|it| Error::Project(it.into()));
+        }
         (self.plan.run)(&harness, folder, trial.map(|it| it.rounds)).map_err(Error::Project)
     }
 
@@ -188,13 +196,20 @@ impl<'a> Bisect<'a> {
     }
 
     /// Each suspect's values at each revision, in one unit.
-    fn values(&self, results: &Results, trial: &Trial) -> Vec<Vec<Vec<f64>>> {
+    fn values<'r>(&self, results: &'r Results, trial: &Trial) -> Vec<Vec<Vec<f64>>> {
         let metrics: BTreeSet<_> = trial.suspects.iter().map(|it| it.metric.clone()).collect();
         let options = Options {
             metrics: metrics.into_iter().collect(),
             ..Options::default()
         };
         let mut values = HashMap::new();
+        if trial.revisions.len() == 1 {
+            let summary = Summary::new(results, &options);
+            for figure in summary.figures().filter(|it| it.failure.is_none()) {
+                let key = |sample: &Sample<'r>| (figure.case, Some(&*sample.metric.name));
+                values.extend(figure.sample.map(|it| (key(&it), vec![it.values])));
+            }
+        }
         for finding in Comparison::new(results, &options).findings {
             let (old_fails, new_fails) = match finding.remark {
                 Some(Remark::BothFail(_)) => (true, true),

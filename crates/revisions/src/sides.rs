@@ -1,19 +1,13 @@
 //! The harness that runs a project's benchmarks in several checkouts, each on its own code.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use benchforge_harness::command_line::{self, Side};
-use benchforge_results::{Results, UsedFile, redact};
+use benchforge_results::redact;
 use benchforge_sweep::{Combined, Harness, Part};
 
+use crate::own_code::OwnCode;
 use crate::{Benchmark, Built, Cause, Error, Event, Project};
-
-/// The clock that stamps files lags by up to this.
-const TICK: Duration = Duration::from_millis(10);
 
 impl Project<'_> {
     /// One harness for all benchmarks, with these checkouts as its variants.
@@ -61,8 +55,8 @@ impl Project<'_> {
         for (variant, side) in harness.variants.iter_mut().zip(sides) {
             variant.revision = Some(side.revision.clone());
         }
-        let root = self.repository.root();
-        harness.vet = Box::new(|file| vet(file, root, sides));
+        let own_code = OwnCode::new(self.repository.root(), sides);
+        harness.vet = Box::new(move |files| own_code.vet(files));
         Ok(harness)
     }
 
@@ -76,7 +70,7 @@ impl Project<'_> {
             })
         };
         let failures: Vec<_> = sides.chunks(1).filter_map(alone).collect();
-        let is_shared = failures.len() == sides.len() && !is_absent(&error);
+        let is_shared = failures.len() == sides.len().max(2) && !is_absent(&error);
         let is_its_fault = !is_shared && !self.remote.as_ref().is_some_and(|it| it.has_failed());
         let first = failures.into_iter().next().filter(|_| is_its_fault);
         first.unwrap_or(Error::Project(error))
@@ -95,59 +89,4 @@ fn part(benchmark: &Benchmark, sides: &[Built]) -> Result<Box<dyn Harness>, Caus
 
 fn is_absent(error: &Cause) -> bool {
     matches!(error.downcast_ref(), Some(command_line::Error::Program(_)))
-}
-
-fn real(file: &UsedFile) -> Option<PathBuf> {
-    Path::new(&file.path).canonicalize().ok()
-}
-
-/// Refuses a file that all sides would share, although each has, or should have, its own.
-fn vet(file: &UsedFile, root: &Path, sides: &[Built]) -> Result<(), String> {
-    let built @ Built { name, .. } = &sides[file.variant];
-    let path = real(file).filter(|path| file.digest.is_some() && !path.starts_with(&built.folder));
-    let Some(path) = path else {
-        return Ok(());
-    };
-    let own = path.strip_prefix(root).map(|it| built.folder.join(it));
-    if own.is_ok_and(|own| own.is_file() && fs::read(own).ok() != fs::read(&path).ok()) {
-        return Err(format!(
-            "{name} uses {} of your working tree in place of its own. Write the path relative to \
-             the top folder, also in PATH, LD_LIBRARY_PATH and PYTHONPATH; or, to use one file for \
-             all revisions, copy it out of the repository",
-            path.display()
-        ));
-    }
-    let Some(changed) = change_time(&path) else {
-        return Ok(());
-    };
-    let has_written = |other: &&Built| {
-        let builds = other.earlier.iter().chain([&other.during]);
-        let mut later = builds.filter(|build| build.start > built.during.end);
-        later.any(|build| (build.start - TICK..=build.end).contains(&changed))
-    };
-    match sides.iter().find(has_written) {
-        None => Ok(()),
-        Some(other) => Err(format!(
-            "{name} uses {}, which the build of {} wrote. A build must keep its products inside \
-             the folder in which it runs",
-            path.display(),
-            other.name
-        )),
-    }
-}
-
-/// An installer may keep a file's time of modification, but not this one.
-fn change_time(path: &Path) -> Option<SystemTime> {
-    let file = path.metadata().ok()?;
-    let time = Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec() as u32);
-    Some(UNIX_EPOCH + time)
-}
-
-/// Whether a run was seen to use any file of its checkouts. An installed program uses none, and so
-/// measures the same code in all of them.
-pub fn uses_checkouts(results: &Results) -> bool {
-    let variants = results.header.iter().flat_map(|header| &header.variants);
-    let folders: Vec<_> = variants.filter_map(|it| it.folder.as_ref()).collect();
-    let is_inside = |path: PathBuf| folders.iter().any(|folder| path.starts_with(folder));
-    results.used.iter().filter_map(real).any(is_inside)
 }

@@ -11,12 +11,30 @@ use fastrand::Rng;
 
 const LAST: usize = 63;
 
-/// The spread of a process's value, and the share of processes that a neighbour slows by up to 60%.
 #[derive(Clone, Copy, Debug, Default)]
-struct Noise(f64, f64);
+struct Noise {
+    /// The spread of a process's value.
+    spread: f64,
+    /// The share of processes that a neighbour slows by up to 60%.
+    bursts: f64,
+    /// The spread of the machine's speed from one trial to the next.
+    drift: f64,
+}
 
-const IDLE: Noise = Noise(0.015, 0.0);
-const BUSY: Noise = Noise(0.04, 0.1);
+const IDLE: Noise = Noise {
+    spread: 0.01,
+    bursts: 0.0,
+    drift: 0.007,
+};
+const BUSY: Noise = Noise {
+    spread: 0.04,
+    bursts: 0.1,
+    drift: 0.02,
+};
+const DRIFTING: Noise = Noise {
+    drift: 0.05,
+    ..IDLE
+};
 
 #[derive(Default)]
 struct History {
@@ -26,9 +44,14 @@ struct History {
     crashes: Vec<(&'static str, usize)>,
     noise: Noise,
     rng: Option<Rng>,
-    built: BTreeSet<usize>,
+    /// The revisions that are built, the one that was used last at the end.
+    checkouts: Vec<usize>,
+    builds: usize,
+    /// How much slower than usual the machine is in this trial.
+    drift: f64,
     /// The revisions and cases of each trial.
     trials: Vec<(Vec<usize>, Vec<String>)>,
+    /// With the warm-ups.
     processes: usize,
 }
 
@@ -48,17 +71,33 @@ impl History {
         let time: f64 = steps.map(|step| 1.0 + step.2).product();
         let rng = self.rng.get_or_insert(Rng::with_seed(1));
         let value = |_| {
-            let normal = (0..12).map(|_| rng.f64()).sum::<f64>() - 6.0;
-            let burst = f64::from(rng.f64() < self.noise.1) * 0.6 * rng.f64();
-            time * (self.noise.0 * normal).exp() * (1.0 + burst)
+            let burst = f64::from(rng.f64() < self.noise.bursts) * 0.6 * rng.f64();
+            time * (self.drift + self.noise.spread * normal(rng)).exp() * (1.0 + burst)
         };
         let mut values: Vec<_> = (0..rounds).map(value).collect();
         values.sort_by(f64::total_cmp);
         values
     }
 
+    /// As in the cache, a revision takes the last used checkout that is not needed.
+    fn build(&mut self, revision: usize, trial: &Trial) {
+        let is_free = |it: &usize| !trial.revisions.contains(it) && !trial.later.contains(it);
+        let own = self.checkouts.iter().position(|&it| it == revision);
+        self.builds += usize::from(own.is_none());
+        if let Some(at) = own.or(self.checkouts.iter().rposition(is_free)) {
+            self.checkouts.remove(at);
+        }
+        self.checkouts.push(revision);
+    }
+
+    /// The rounds that a comparison of the ends typically takes.
+    fn first_rounds(&self) -> u32 {
+        if self.noise.spread > 0.02 { 20 } else { 8 }
+    }
+
     fn suspect(&mut self, case: &str) -> Suspect {
-        let [good, bad] = [0, LAST].map(|revision| self.values(case, revision, 20));
+        let rounds = self.first_rounds();
+        let [good, bad] = [0, LAST].map(|revision| self.values(case, revision, rounds));
         let ratio = hodges_lehmann(&good, &bad, Scale::Ratio);
         let [value, low, high] = [ratio.value, ratio.low, ratio.high].map(|it| it - 1.0);
         Suspect {
@@ -67,11 +106,14 @@ impl History {
             direction: Direction::Lower,
             threshold: 0.05,
             change: Estimate { value, low, high },
+            values: [good, bad],
         }
     }
 
     fn search(&mut self) -> Vec<Finding> {
         let cases: BTreeSet<_> = self.steps.iter().map(|step| step.0).collect();
+        (self.checkouts, self.builds) = (vec![0, LAST], 2);
+        self.processes = 2 * (self.first_rounds() as usize + 1);
         let suspects: Vec<_> = cases.iter().map(|case| self.suspect(case)).collect();
         search(LAST, &suspects, self).unwrap()
     }
@@ -81,13 +123,14 @@ impl Lab for History {
     type Error = Infallible;
 
     fn measure(&mut self, trial: &Trial) -> Result<Answer, Infallible> {
-        self.built.extend(trial.revisions);
+        trial.revisions.iter().for_each(|&it| self.build(it, trial));
         if let Some(&broken) = trial.revisions.iter().find(|it| self.broken.contains(it)) {
             return Ok(Answer::Unusable(broken));
         }
         let cases = trial.suspects.iter().map(|it| it.case.clone());
         self.trials.push((trial.revisions.into(), cases.collect()));
-        self.processes += trial.revisions.len() * trial.rounds as usize;
+        self.processes += trial.revisions.len() * (trial.rounds as usize + 1);
+        self.drift = self.noise.drift * normal(self.rng.get_or_insert(Rng::with_seed(1)));
         let of_suspect = |suspect: &&Suspect| {
             let of_revision = |&revision: &usize| {
                 let times = self.values(&suspect.case, revision, trial.rounds);
@@ -104,6 +147,10 @@ impl Lab for History {
     }
 }
 
+fn normal(rng: &mut Rng) -> f64 {
+    (0..12).map(|_| rng.f64()).sum::<f64>() - 6.0
+}
+
 fn outline(findings: &[Finding]) -> Vec<(usize, Kind, Vec<usize>)> {
     let outline = |it: &Finding| (it.suspect, it.kind, it.revisions.clone());
     findings.iter().map(outline).collect()
@@ -116,7 +163,7 @@ fn any_commit_is_found_with_eight_builds() {
         let findings = history.search();
         assert_eq!(outline(&findings), [(0, Kind::Culprit, vec![culprit])]);
         assert!((findings[0].change.value - 0.1).abs() < 1e-9);
-        assert!(history.built.len() <= 8);
+        assert!(history.builds <= 8);
     }
 }
 
@@ -125,8 +172,17 @@ fn several_culprits_are_found_and_only_their_cases_measured() {
     let mut history = History::of(&[("a", 9, 0.07), ("a", 10, 0.25), ("b", 50, 0.1)]);
     let expected = [(0, 9), (0, 10), (1, 50)].map(|(case, at)| (case, Kind::Culprit, vec![at]));
     assert_eq!(outline(&history.search()), expected);
-    for (revisions, cases) in &history.trials[1..] {
-        assert_eq!(*cases, [if revisions[1] < 32 { "a" } else { "b" }]);
+    for (revisions, cases) in history
+        .trials
+        .iter()
+        .filter(|it| it.0[it.0.len() / 2] != 31)
+    {
+        let is_early = revisions[revisions.len() / 2] < 31;
+        assert_eq!(
+            *cases,
+            [if is_early { "a" } else { "b" }][..],
+            "{revisions:?}"
+        );
     }
 }
 
@@ -135,6 +191,7 @@ fn a_rate_changes_by_as_much_as_its_time() {
     let mut history = History::of(&[("a", 20, 0.25)]);
     let mut suspect = history.suspect("a");
     suspect.direction = Direction::Higher;
+    suspect.values = [vec![1.0], vec![0.8]];
     let findings = search(LAST, &[suspect], &mut history).unwrap();
     assert_eq!(outline(&findings), [(0, Kind::Culprit, vec![20])]);
     assert!((findings[0].change.value - 0.25).abs() < 1e-9);
@@ -145,7 +202,7 @@ fn commits_that_do_not_build_are_stepped_round_or_left_as_a_range() {
     let mut history = History::of(&[("a", 50, 0.1)]);
     history.broken = (5..45).collect();
     assert_eq!(outline(&history.search()), [(0, Kind::Culprit, vec![50])]);
-    assert!(history.built.len() < 16, "{:?}", history.built);
+    assert!(history.builds < 16, "{}", history.builds);
 
     let mut history = History::of(&[("a", 31, 0.1)]);
     history.broken = [30, 31].into();
@@ -197,7 +254,7 @@ fn no_commit_is_blamed_for_less_than_the_threshold() {
     assert_eq!(outline(&history.search()), [(0, Kind::Slight, vec![20])]);
     for seed in 0..50 {
         let mut history = History::of(&[("a", 20, 0.047), ("a", 45, 0.01)]);
-        (history.noise, history.rng) = (Noise(0.003, 0.0), Some(Rng::with_seed(seed)));
+        (history.noise.spread, history.rng) = (0.003, Some(Rng::with_seed(seed)));
         let findings = history.search();
         assert!(
             findings.iter().all(|it| it.kind != Kind::Culprit),
@@ -259,7 +316,7 @@ fn planted(seed: u64, noise: Noise) -> History {
 #[test]
 fn planted_culprits_are_named_through_noise_and_no_others() {
     const RUNS: u64 = 1000;
-    for noise in [IDLE, BUSY] {
+    for (noise, most_processes) in [(IDLE, 45.0), (DRIFTING, 100.0), (BUSY, 330.0)] {
         let (mut exact, mut culprits, mut builds, mut processes) = (0, 0, 0, 0);
         for seed in 0..RUNS {
             let mut history = planted(seed, noise);
@@ -270,7 +327,7 @@ fn planted_culprits_are_named_through_noise_and_no_others() {
             assert!(blamed.is_subset(&truth), "seed {seed}: {findings:?}");
             exact += u64::from(blamed == truth && findings.len() == truth.len());
             culprits += truth.len();
-            builds += history.built.len();
+            builds += history.builds;
             processes += history.processes;
         }
         let each = |count: usize| count as f64 / culprits as f64;
@@ -278,6 +335,6 @@ fn planted_culprits_are_named_through_noise_and_no_others() {
         println!(
             "{noise:?}: {exact} of {RUNS}; {builds:.1} builds, {processes:.0} processes a culprit"
         );
-        assert!(exact * 100 >= RUNS * 97 && builds <= 9.0);
+        assert!(exact * 100 >= RUNS * 97 && builds <= 9.0 && processes <= most_processes);
     }
 }

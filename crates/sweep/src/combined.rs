@@ -8,7 +8,7 @@ use benchforge_results::{Description, Failure, Measurement, Outcome, UsedFile, V
 
 use crate::harness::{Harness, Job, Reading, Sampling, Step};
 
-type Vet<'a> = dyn Fn(&UsedFile) -> Result<(), String> + Sync + 'a;
+type Vet<'a> = dyn Fn(&[UsedFile]) -> Result<(), String> + Sync + 'a;
 
 /// The cases of several harnesses of the same variants, which then share a run and a verdict.
 pub struct Combined<'a> {
@@ -151,9 +151,9 @@ impl Harness for Combined<'_> {
         }
     }
 
-    fn vet(&self, file: &UsedFile) -> Result<(), String> {
-        (self.parts.iter()).try_for_each(|part| part.harness.vet(file))?;
-        (self.vet)(file)
+    fn vet(&self, files: &[UsedFile]) -> Result<(), String> {
+        (self.parts.iter()).try_for_each(|part| part.harness.vet(files))?;
+        (self.vet)(files)
     }
 
     fn has_case(&self, case: usize, variant: usize) -> bool {

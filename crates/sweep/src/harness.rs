@@ -60,8 +60,9 @@ pub trait Harness: Sync {
     /// and source text. A run is not resumed if that changes.
     fn define(&self, _include: &mut dyn FnMut(&[u8])) {}
 
-    /// Ends the run, with this reason, if a variant must not use a file that it was seen to use.
-    fn vet(&self, _file: &UsedFile) -> Result<(), String> {
+    /// Ends the run, with this reason, if a variant must not use files that it was seen to use.
+    /// It is given those of one job that no earlier job of the variant has used.
+    fn vet(&self, _files: &[UsedFile]) -> Result<(), String> {
         Ok(())
     }
 

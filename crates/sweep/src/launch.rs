@@ -266,7 +266,7 @@ impl<'a> Launcher<'a> {
         }
         if let Some(watch) = &shared.watch {
             let news = lock(watch).note(job)?;
-            (news.iter().try_for_each(|file| shared.harness.vet(file))).map_err(Error::Refused)?;
+            shared.harness.vet(&news).map_err(Error::Refused)?;
             lock(&shared.ledger).add_used(news);
             if let Some(files) = job.files {
                 let watch = lock(watch);

@@ -51,16 +51,19 @@ pub(super) fn unexplained(suspect: &Suspect, findings: &[Finding]) -> Option<Est
         return Some(suspect.change);
     }
     // Changes multiply, and their independent errors add as squares.
-    let error = |it: &Estimate| ((it.high.ln_1p() - it.low.ln_1p()) / 2.0).powi(2);
     let parts = findings.iter().map(|finding| &finding.change);
     let rest = suspect.change.value.ln_1p() - parts.clone().map(|it| it.value.ln_1p()).sum::<f64>();
-    let error = (error(&suspect.change) + parts.map(error).sum::<f64>()).sqrt();
+    let error = (squared_error(&suspect.change) + parts.map(squared_error).sum::<f64>()).sqrt();
     let [value, low, high] = [rest, rest - error, rest + error].map(f64::exp_m1);
     (value > suspect.threshold && low > suspect.threshold / 2.0).then_some(Estimate {
         value,
         low,
         high,
     })
+}
+
+fn squared_error(change: &Estimate) -> f64 {
+    ((change.high.ln_1p() - change.low.ln_1p()) / 2.0).powi(2)
 }
 
 /// The finding for an unexplained `change`: gradual if the cleared commits' steps add up to most of it.
@@ -75,7 +78,8 @@ pub(super) fn spread(
     let rises = |it: &Cleared| it.change.low > 0.0 || it.change.value > bar(suspect) / 4.0;
     let adds_up = |steps: &[Cleared]| {
         let sum: f64 = steps.iter().map(|it| it.change.value.ln_1p()).sum();
-        steps.len() > 1 && sum >= change.value.ln_1p() / 2.0
+        let error: f64 = steps.iter().map(|it| squared_error(&it.change)).sum();
+        steps.len() > 1 && sum >= (change.value.ln_1p() / 2.0).max(2.0 * error.sqrt())
     };
     let ends = (cleared.iter().position(rises)).zip(cleared.iter().rposition(rises));
     let (kind, span) = match ends {

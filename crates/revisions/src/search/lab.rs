@@ -1,6 +1,6 @@
 //! What the search is given, and what it asks for.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use benchforge_compare::statistics::Estimate;
 use benchforge_compare::{Comparison, Verdict};
@@ -19,6 +19,8 @@ pub struct Suspect {
     pub threshold: f64,
     /// How much worse it is, as a fraction.
     pub change: Estimate,
+    /// Its values at the first revision and at the last, each in rising order.
+    pub values: [Vec<f64>; 2],
 }
 
 /// What a comparison of the two ends gives to trace, and the other cases that may have got slower.
@@ -34,6 +36,8 @@ pub fn suspects<'a>(comparison: &Comparison<'a>) -> (Vec<Suspect>, Vec<&'a str>)
                     direction: metric.direction,
                     threshold: finding.threshold,
                     change,
+                    values: [&finding.baseline, &finding.candidate]
+                        .map(|sample| sample.iter().flat_map(|it| it.values.clone()).collect()),
                 });
             }
             _ if is_traced || matches!(finding.verdict, Verdict::Failed | Verdict::Missing) => {
@@ -42,10 +46,21 @@ pub fn suspects<'a>(comparison: &Comparison<'a>) -> (Vec<Suspect>, Vec<&'a str>)
             _ => {}
         }
     }
+    let cpu_times = suspects.iter().filter(|it| it.metric == "cpu_time");
+    let cpu_times: HashMap<_, _> = cpu_times.map(|it| (it.case.clone(), it.change)).collect();
+    suspects.retain(|it| !(cpu_times.get(&it.case)).is_some_and(|&cpu| only_blurs(it, cpu)));
     let traced: BTreeSet<_> = suspects.iter().map(|it| it.case.as_str()).collect();
     unknown.retain(|case| !traced.contains(case));
     unknown.dedup();
     (suspects, unknown)
+}
+
+/// Whether this is the wall clock of a busy machine, which adds only noise to the change in CPU time.
+fn only_blurs(Suspect { metric, change, .. }: &Suspect, cpu_time: Estimate) -> bool {
+    let width = |it: &Estimate| it.high - it.low;
+    matches!(&**metric, "wall_time" | "real_time")
+        && width(change) > 2.0 * width(&cpu_time)
+        && change.low <= cpu_time.high
 }
 
 /// Builds and measures revisions.
@@ -61,7 +76,7 @@ pub trait Lab {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Trial<'a> {
-    /// Two or three revisions, oldest first.
+    /// One, two or three revisions, oldest first.
     pub revisions: &'a [usize],
     /// What to measure in each.
     pub suspects: &'a [&'a Suspect],

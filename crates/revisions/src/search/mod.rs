@@ -5,6 +5,7 @@
 
 mod evidence;
 mod finding;
+mod glance;
 mod lab;
 mod walk;
 

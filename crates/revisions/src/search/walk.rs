@@ -1,15 +1,18 @@
 //! Halving the history, following each half that is slower.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use benchforge_compare::statistics::Estimate;
 
 use super::evidence::{Evidence, Purpose, Shows, bar, weigh};
 use super::finding::{Cleared, Finding, Kind, one_for_each_case, spread, unexplained};
+use super::glance;
 use super::lab::{Answer, Lab, Suspect, Trial};
 
 /// With more unusable commits than this in a stretch, they are likely to be neighbours.
 const FEW_UNUSABLE: usize = 2;
+/// After this many glances that showed neither level, the machine is taken to be unsteady.
+const MAX_MISSES: u32 = 2;
 
 /// Traces each suspect's slowdown between revision 0 and revision `last`.
 ///
@@ -23,11 +26,15 @@ pub fn search<L: Lab>(
         suspect,
         change: it.change,
     });
+    let notes = suspects.iter().map(|it| Notes {
+        levels: [0, last].into_iter().zip(it.values.clone()).collect(),
+        ..Notes::default()
+    });
     let mut walk = Walk {
         lab,
         suspects,
         pending: Vec::new(),
-        notes: vec![Notes::default(); suspects.len()],
+        notes: notes.collect(),
     };
     walk.follow(0, last, leads.collect());
     while let Some(stretch) = walk.pending.pop().or_else(|| walk.doubtful()) {
@@ -60,13 +67,16 @@ struct Lead {
 #[derive(Clone, Default)]
 struct Notes {
     unusable: BTreeSet<usize>,
+    /// The latest sorted values of each revision, with those of others that are at its level.
+    levels: BTreeMap<usize, Vec<f64>>,
+    misses: u32,
     cleared: Vec<Cleared>,
     findings: Vec<Finding>,
 }
 
 /// How the measuring of one lead ended.
 enum Outcome {
-    /// The evidence between each revision and the next, after this many rounds.
+    /// The evidence between each revision and the next, after this many rounds of them all.
     Weighed(Vec<Evidence>, u32),
     /// It has no values at this revision.
     Unusable(usize),
@@ -100,6 +110,7 @@ impl<L: Lab> Walk<'_, L> {
             let hasty = (notes.cleared.iter().enumerate()).filter(|(_, it)| !it.is_firm);
             let (at, _) = hasty.max_by(|(_, a), (_, b)| a.change.high.total_cmp(&b.change.high))?;
             let cleared = notes.cleared.swap_remove(at);
+            notes.misses = MAX_MISSES;
             Some(Stretch {
                 old: cleared.old,
                 new: cleared.new,
@@ -125,7 +136,11 @@ impl<L: Lab> Walk<'_, L> {
             None => (Purpose::Confirm, vec![old, new]),
         };
 
-        let outcomes = self.measure(&revisions, &leads, purpose)?;
+        let glanced = match between {
+            Some(between) => self.glance([old, between, new], &leads)?,
+            None => leads.iter().map(|_| None).collect(),
+        };
+        let outcomes = self.measure(&revisions, &leads, purpose, glanced)?;
         let mut slower = vec![Vec::new(); revisions.len() - 1];
         let mut again = Vec::new();
         for (lead, outcome) in leads.into_iter().zip(outcomes) {
@@ -163,7 +178,7 @@ impl<L: Lab> Walk<'_, L> {
         let kind = match (shows, purpose) {
             (Shows::Level, _) => {
                 let is_firm = rounds >= Purpose::THOROUGH_ROUNDS
-                    || change.high <= bar(&self.suspects[suspect]) / 2.0;
+                    || (rounds > 0 && change.high <= bar(&self.suspects[suspect]) / 2.0);
                 self.notes[suspect].cleared.push(Cleared {
                     old,
                     new,
@@ -191,17 +206,76 @@ impl<L: Lab> Walk<'_, L> {
         });
     }
 
-    /// Measures the revisions in ever more rounds, each lead until its evidence is enough.
+    /// The revisions that the pending stretches will need.
+    fn later(&self) -> Vec<usize> {
+        let pending = self.pending.iter().rev();
+        pending.flat_map(|it| [it.old, it.new]).collect()
+    }
+
+    /// Measures the middle revision alone, and gives the outcome of each lead for which that is enough.
+    fn glance(
+        &mut self,
+        [old, middle, new]: [usize; 3],
+        leads: &[Lead],
+    ) -> Result<Vec<Option<Outcome>>, L::Error> {
+        let rounds = |(at, &Lead { suspect, .. }): (usize, &Lead)| {
+            let Notes { levels, misses, .. } = &self.notes[suspect];
+            let rounds = glance::rounds(&self.suspects[suspect], [&levels[&old], &levels[&new]])?;
+            (*misses < MAX_MISSES).then_some((at, rounds))
+        };
+        let (open, rounds): (Vec<_>, Vec<_>) = leads.iter().enumerate().filter_map(rounds).unzip();
+        let mut outcomes: Vec<_> = leads.iter().map(|_| None).collect();
+        let Some(rounds) = rounds.into_iter().max() else {
+            return Ok(outcomes);
+        };
+        let suspects = Vec::from_iter(open.iter().map(|&at| &self.suspects[leads[at].suspect]));
+        let answer = self.lab.measure(&Trial {
+            revisions: &[middle],
+            suspects: &suspects,
+            rounds,
+            later: &[vec![old, new], self.later()].concat(),
+        })?;
+        let Answer::Values(all) = answer else {
+            return Ok(leads
+                .iter()
+                .map(|_| Some(Outcome::Unusable(middle)))
+                .collect());
+        };
+        let mut halves = [Vec::new(), Vec::new()];
+        for ((at, suspect), measured) in open.into_iter().zip(suspects).zip(all) {
+            let (notes, mut values) = (&mut self.notes[leads[at].suspect], [Vec::new()]);
+            if add(&mut values, &measured).is_err() {
+                outcomes[at] = Some(Outcome::Unusable(middle));
+                continue;
+            }
+            let ([mut values], ends) = (values, [&notes.levels[&old], &notes.levels[&new]]);
+            let Some(parts) = glance::place(suspect, [ends[0], &values, ends[1]]) else {
+                notes.misses += 1;
+                continue;
+            };
+            let level = usize::from(parts[1].shows == Shows::Level);
+            values.extend(ends[level]);
+            values.sort_by(f64::total_cmp);
+            notes.levels.insert(middle, values);
+            halves[level].push((at, parts));
+        }
+        // Leads that part from most others cost builds of their own, so those get a closer look.
+        for (at, parts) in halves.into_iter().max_by_key(Vec::len).unwrap_or_default() {
+            outcomes[at] = Some(Outcome::Weighed(parts, 0));
+        }
+        Ok(outcomes)
+    }
+
+    /// Measures the revisions in ever more rounds, each lead that has no outcome until it has one.
     fn measure(
         &mut self,
         revisions: &[usize],
         leads: &[Lead],
         purpose: Purpose,
+        mut outcomes: Vec<Option<Outcome>>,
     ) -> Result<Vec<Outcome>, L::Error> {
-        let later = self.pending.iter().rev().flat_map(|it| [it.old, it.new]);
-        let later: Vec<_> = later.collect();
+        let later = self.later();
         let mut values = vec![vec![Vec::new(); revisions.len()]; leads.len()];
-        let mut outcomes: Vec<_> = leads.iter().map(|_| None).collect();
         let mut rounds = 0;
         loop {
             let open: Vec<_> = (0..leads.len())
@@ -225,7 +299,11 @@ impl<L: Lab> Walk<'_, L> {
                     Answer::Unusable(revision) => Some(Outcome::Unusable(*revision)),
                     Answer::Values(all) => match add(&mut values[at], &all[position]) {
                         Err(side) => Some(Outcome::Unusable(revisions[side])),
-                        Ok(()) => decide(suspect, &values[at], purpose, rounds),
+                        Ok(()) => {
+                            let levels = revisions.iter().copied().zip(values[at].clone());
+                            self.notes[leads[at].suspect].levels.extend(levels);
+                            decide(suspect, &values[at], purpose, rounds)
+                        }
                     },
                 };
             }

@@ -204,8 +204,9 @@ impl Watch {
         is_code: bool,
         is_named: bool,
     ) -> Result<Option<UsedFile>, Error> {
+        let was_made = self.made.paths.contains(path);
         if !self.files.contains_key(path) && self.made.claims(path) {
-            return Ok(None);
+            return Ok(record(job.variant, path, None, is_named).filter(|_| !was_made));
         }
         // What cannot be read was only tried.
         let Ok(digest) = self.digests.of(path).map(String::from) else {
