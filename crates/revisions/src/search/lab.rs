@@ -1,6 +1,6 @@
 //! What the search is given, and what it asks for.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use benchforge_compare::statistics::Estimate;
 use benchforge_compare::{Comparison, Verdict};
@@ -46,21 +46,27 @@ pub fn suspects<'a>(comparison: &Comparison<'a>) -> (Vec<Suspect>, Vec<&'a str>)
             _ => {}
         }
     }
-    let cpu_times = suspects.iter().filter(|it| it.metric == "cpu_time");
-    let cpu_times: HashMap<_, _> = cpu_times.map(|it| (it.case.clone(), it.change)).collect();
-    suspects.retain(|it| !(cpu_times.get(&it.case)).is_some_and(|&cpu| only_blurs(it, cpu)));
+    drop_second_clocks(&mut suspects);
     let traced: BTreeSet<_> = suspects.iter().map(|it| it.case.as_str()).collect();
     unknown.retain(|case| !traced.contains(case));
     unknown.dedup();
     (suspects, unknown)
 }
 
-/// Whether this is the wall clock of a busy machine, which adds only noise to the change in CPU time.
-fn only_blurs(Suspect { metric, change, .. }: &Suspect, cpu_time: Estimate) -> bool {
-    let width = |it: &Estimate| it.high - it.low;
-    matches!(&**metric, "wall_time" | "real_time")
-        && width(change) > 2.0 * width(&cpu_time)
-        && change.low <= cpu_time.high
+/// Where a case's wall clock and its CPU time show the same change, keeps only the first,
+/// unless the other is far sharper, as CPU time is on a busy machine.
+fn drop_second_clocks(suspects: &mut Vec<Suspect>) {
+    let is_clock = |it: &Suspect| matches!(&*it.metric, "wall_time" | "real_time" | "cpu_time");
+    let width = |it: &Suspect| it.change.high - it.change.low;
+    suspects.dedup_by(|second, kept| {
+        let is_echo = second.case == kept.case
+            && (is_clock(second) && is_clock(kept))
+            && (second.change.low <= kept.change.high && kept.change.low <= second.change.high);
+        if is_echo && 2.0 * width(second) < width(kept) {
+            std::mem::swap(second, kept);
+        }
+        is_echo
+    });
 }
 
 /// Builds and measures revisions.

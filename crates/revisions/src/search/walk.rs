@@ -12,7 +12,7 @@ use super::lab::{Answer, Lab, Suspect, Trial};
 /// With more unusable commits than this in a stretch, they are likely to be neighbours.
 const FEW_UNUSABLE: usize = 2;
 /// After this many glances that showed neither level, the machine is taken to be unsteady.
-const MAX_MISSES: u32 = 2;
+const MAX_MISSES: u32 = 3;
 
 /// Traces each suspect's slowdown between revision 0 and revision `last`.
 ///

@@ -42,7 +42,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
 }
 
 fn searches(bench: &Bench, machine: &str) -> Result<()> {
-    // hyperfine's own choice is three seconds a commit, so it gets fewer histories.
+    // hyperfine's own choice is three seconds a commit, so it gets only one history.
     for (name, searcher, histories) in [
         ("`benchforge bisect`", Searcher::Ours, HISTORIES),
         (
@@ -50,7 +50,7 @@ fn searches(bench: &Bench, machine: &str) -> Result<()> {
             Searcher::GitBisect("--runs 10"),
             HISTORIES,
         ),
-        ("`git bisect run`, `hyperfine`", Searcher::GitBisect(""), 2),
+        ("`git bisect run`, `hyperfine`", Searcher::GitBisect(""), 1),
     ] {
         let mut tally = Tally::default();
         for seed in 0..histories {
