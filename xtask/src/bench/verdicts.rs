@@ -26,37 +26,39 @@ pub fn measure(bench: &Bench) -> Result<()> {
         let mut command = bench.binaries.command("benchforge");
         Process::new(command.args(words).args(paths))
     };
-    for cases in [20, 2_000, 10_000, 100_000] {
+    let files = ["base.json", "new.json"].map(|name| bench.scratch.path().join(name));
+    let write_files = |cases: usize| {
+        let write = |side: usize| {
+            write_process(
+                &files[side],
+                side,
+                side as u64,
+                [10, cases / 10],
+                REPETITIONS,
+            )
+        };
+        write(0).and(write(1))
+    };
+    for cases in [20, 10_000, 100_000] {
         let input = format!("{cases} cases, {REPETITIONS} repetitions");
-        let files = ["base.json", "new.json"].map(|name| bench.scratch.path().join(name));
-        for (side, path) in files.iter().enumerate() {
-            write_process(path, side, side as u64, [10, cases / 10], REPETITIONS)?;
-        }
-        // compare.py takes time with the square of the cases.
-        let peer = Process::new(
-            tool("/usr/bin/python3")?
-                .args([COMPARE_PY, "benchmarks"])
-                .args(&files),
-        );
-        let peer = (cases <= 2_000).then_some(("compare.py", peer));
+        write_files(cases)?;
         bench.processes(
             "`compare`",
             &input,
             benchforge(&["compare"], &files).exits(4),
-            peer,
+            None,
         )?;
-        if cases != 2_000 {
-            bench.call("`harness::read`", &input, || Ok(read(&files[0])?))?;
-            bench.processes("`rank`", &input, benchforge(&["rank"], &files[..1]), None)?;
+        bench.call("`harness::read`", &input, || Ok(read(&files[0])?))?;
+        for task in ["rank", "export"] {
             bench.processes(
-                "`export`",
+                &format!("`{task}`"),
                 &input,
-                benchforge(&["export"], &files[..1]),
+                benchforge(&[task], &files[..1]),
                 None,
             )?;
-            let report = benchforge(&["report", "--format", "html"], &files);
-            bench.processes("`report`", &input, report, None)?;
         }
+        let report = benchforge(&["report", "--format", "html"], &files);
+        bench.processes("`report`", &input, report, None)?;
     }
     for cases in [20, 2_000, 20_000] {
         let input = format!("{cases} cases, {REPETITIONS} processes a side");
@@ -74,11 +76,17 @@ pub fn measure(bench: &Bench) -> Result<()> {
                 )?;
             }
         }
+        // compare.py tests as many values as we do, but takes them as repetitions in one file.
+        write_files(cases)?;
+        let mut peer = tool("/usr/bin/python3")?;
+        peer.args([COMPARE_PY, "benchmarks"]).args(&files);
+        // Its time grows with the square of the cases.
+        let peer = (cases <= 2_000).then(|| ("compare.py", Process::new(&peer)));
         bench.processes(
             "`compare`",
             &input,
             benchforge(&["compare"], &folders).exits(3),
-            None,
+            peer,
         )?;
         let sides = [
             ("base".into(), read(&folders[0])?),
