@@ -27,7 +27,7 @@ pub(crate) fn file(path: &Path, reached: Reached, options: &Options) -> Outcome 
 }
 
 fn open(path: &Path, reached: Reached, options: &Options) -> io::Result<Outcome> {
-    let mut file = File::open(path)?;
+    let file = File::open(path)?;
     let mut contents = magic::head(&file)?;
     let kind = magic::kind(&contents);
     #[cfg(feature = "built-code")]
@@ -44,7 +44,7 @@ fn open(path: &Path, reached: Reached, options: &Options) -> io::Result<Outcome>
     if reached == Reached::InFolder && !ending::may_be_assembly(path) {
         return Ok(Outcome::other(path));
     }
-    read_rest(&mut file, &mut contents)?;
+    read_rest(&file, &mut contents)?;
     if reached == Reached::ByName {
         return Ok(bytes(path, contents, options));
     }

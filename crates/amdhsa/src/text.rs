@@ -50,21 +50,28 @@ pub(crate) fn without_dots(path: &Path) -> PathBuf {
 /// A whole text file.
 pub(crate) fn read(path: &Path) -> io::Result<String> {
     let mut contents = Vec::new();
-    read_rest(&mut File::open(path)?, &mut contents)?;
+    read_rest(&File::open(path)?, &mut contents)?;
     Ok(decode(contents))
 }
 
-pub(crate) fn read_rest(file: &mut File, contents: &mut Vec<u8>) -> io::Result<()> {
-    let size = file.metadata()?.len();
-    if size <= MAX_BYTES {
+pub(crate) fn read_rest(file: &File, contents: &mut Vec<u8>) -> io::Result<()> {
+    read_within(MAX_BYTES, file, file.metadata()?.len(), contents)
+}
+
+/// Reads to the end of `input`, which is said to have `size` bytes, unless it is over `limit`.
+pub(crate) fn read_within(
+    limit: u64,
+    input: impl Read,
+    size: u64,
+    contents: &mut Vec<u8>,
+) -> io::Result<()> {
+    if size <= limit {
         contents.try_reserve_exact(size as usize)?;
-        file.take(MAX_BYTES + 1).read_to_end(contents)?;
+        input.take(limit + 1).read_to_end(contents)?;
     }
-    if size.max(contents.len() as u64) > MAX_BYTES {
-        return Err(io::Error::other(format!(
-            "it is over the limit of {} GiB",
-            MAX_BYTES >> 30
-        )));
+    if size.max(contents.len() as u64) > limit {
+        let cause = format!("it is over the limit of {} GiB", limit >> 30);
+        return Err(io::Error::other(cause));
     }
     Ok(())
 }

@@ -44,11 +44,7 @@ impl Inventory {
                 }
             }
         }
-        if files.len() > 1 {
-            files.retain(|(path, _)| {
-                seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone()))
-            });
-        }
+        files.retain(|(path, _)| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
         let outcomes = in_parallel(&files, |(path, reached)| {
             read::file(path, *reached, options)
         });

@@ -13,7 +13,7 @@ use crate::built::{self, Source};
 use crate::magic::{self, Format, Kind};
 use crate::outcome::Outcome;
 use crate::parallel::in_parallel;
-use crate::{Error, Options, ending, text, triton};
+use crate::{Error, Inventory, Options, ending, text, triton};
 
 /// Packages and compressions within each other. A `.deb` is three.
 const MAX_DEPTH: usize = 8;
@@ -155,12 +155,9 @@ impl<'a> Unpacker<'a> {
         let format = match magic::kind(&head) {
             Some(Kind::Package(format)) => format,
             Some(Kind::Built) => {
-                let found = built::read(
-                    path,
-                    Source::memory(&load(path, input, size)?),
-                    self.options,
-                );
-                return Ok(vec![Member::Read(Outcome::new(path, found).among_others())]);
+                let bytes = load(path, input, size)?;
+                let found = built::read(path, Source::memory(&bytes), self.options);
+                return single(path, found);
             }
             Some(Kind::Cuda) => return Ok(vec![Member::Read(Outcome::cuda(path))]),
             None => return Ok(vec![unmarked(path, input, size)?]),
@@ -171,9 +168,7 @@ impl<'a> Unpacker<'a> {
             Format::Zip | Format::Deb | Format::Rpm => {
                 let bytes = load(path, input, size)?;
                 return match self.package(path, format, Source::memory(&bytes), depth) {
-                    Err(error @ Error::Elsewhere { .. }) => Ok(vec![Member::Read(
-                        Outcome::new(path, Err(error)).among_others(),
-                    )]),
+                    Err(error @ Error::Elsewhere { .. }) => single(path, Err(error)),
                     members => members,
                 };
             }
@@ -201,9 +196,13 @@ impl<'a> Unpacker<'a> {
     }
 
     fn flatbuffer(&self, path: &Path, bytes: &[u8]) -> Members {
-        let found = iree::read(path, bytes, self.options);
-        Ok(vec![Member::Read(Outcome::new(path, found).among_others())])
+        single(path, iree::read(path, bytes, self.options))
     }
+}
+
+/// A member that holds no others.
+fn single(path: &Path, found: Result<Inventory, Error>) -> Members {
+    Ok(vec![Member::Read(Outcome::new(path, found).among_others())])
 }
 
 /// A member whose first bytes say nothing.
@@ -224,23 +223,8 @@ fn unmarked(path: &Path, input: impl Read, size: Option<u64>) -> Result<Member, 
 
 fn load(path: &Path, input: impl Read, size: Option<u64>) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
-    let stated = size.unwrap_or(0);
-    if stated <= MAX_MEMBER_BYTES {
-        bytes
-            .try_reserve_exact(stated as usize)
-            .map_err(failed(path))?;
-        input
-            .take(MAX_MEMBER_BYTES + 1)
-            .read_to_end(&mut bytes)
-            .map_err(failed(path))?;
-    }
-    if stated.max(bytes.len() as u64) > MAX_MEMBER_BYTES {
-        let cause = format!(
-            "it is over the limit of {} GiB for a file in a package",
-            MAX_MEMBER_BYTES >> 30
-        );
-        return Err(Error::invalid(path, cause));
-    }
+    text::read_within(MAX_MEMBER_BYTES, input, size.unwrap_or(0), &mut bytes)
+        .map_err(failed(path))?;
     if size.is_some_and(|size| size != bytes.len() as u64) {
         return Err(failed(path)("it does not have its stated size"));
     }
