@@ -39,8 +39,7 @@ pub fn read_array<const N: usize>(input: &mut impl Read) -> Result<[u8; N]> {
 }
 
 impl Table {
-    /// Reads the table of a bundle that can be no longer than `room`.
-    pub fn read(input: &mut impl Read, room: u64) -> Result<Self> {
+    pub fn read(input: &mut impl Read) -> Result<Self> {
         if read_array::<24>(input)? != BUNDLE {
             return Err("it does not start as an offload bundle does".to_owned());
         }
@@ -81,12 +80,6 @@ impl Table {
                 ));
             }
             length = offset.saturating_add(*size);
-            if length > room {
-                return Err(format!(
-                    "entry {} reaches past the end: the file is truncated or damaged",
-                    id.escape_debug()
-                ));
-            }
         }
         Ok(Self {
             entries,

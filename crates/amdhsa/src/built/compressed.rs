@@ -7,7 +7,6 @@ use std::io::{self, BufReader, Read, Seek};
 use super::bundle::{Entry, Table, read_array, unreadable};
 use super::source::Source;
 use crate::cause::Result;
-use crate::magic::ELF;
 use crate::text::MAX_BYTES;
 
 /// Entries are aligned to a page, so more than this between them is a false size.
@@ -84,7 +83,7 @@ fn entries(
 ) -> Result<()> {
     let false_size =
         || format!("its contents do not fit its stated unpacked size of {stated} bytes");
-    let table = Table::read(&mut input, u64::MAX)?;
+    let table = Table::read(&mut input)?;
     if !(table.length..=table.length.saturating_add(MAX_PADDING)).contains(&stated) {
         return Err(false_size());
     }
@@ -99,27 +98,13 @@ fn entries(
             ));
         }
         position += skip(&mut input, offset - position)?;
-        let mut contents = input.by_ref().take(*size);
         bytes.clear();
-        contents
-            .by_ref()
-            .take(ELF.len() as u64)
-            .read_to_end(&mut bytes)
-            .map_err(unreadable)?;
-        if bytes == ELF {
-            contents.read_to_end(&mut bytes).map_err(unreadable)?;
-        } else {
-            // The first bytes of anything else are enough to refuse it or pass it over.
-            entry(&bytes, id)?;
-            skip(&mut contents, *size)?;
-        }
-        position += size - contents.limit();
+        let mut contents = input.by_ref().take(*size);
+        position += contents.read_to_end(&mut bytes).map_err(unreadable)? as u64;
         if position != offset + size {
             return Err(false_size());
         }
-        if bytes.starts_with(ELF) {
-            entry(&bytes, id)?;
-        }
+        entry(&bytes, id)?;
     }
     position += skip(&mut input, MAX_PADDING + 1)?;
     if position == stated {

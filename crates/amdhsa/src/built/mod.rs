@@ -31,7 +31,8 @@ pub(crate) fn read(
     options: &Options,
 ) -> std::result::Result<Inventory, Error> {
     let mut search = Search {
-        reader: Reader { path, options },
+        path,
+        options,
         parts: Vec::new(),
     };
     search
@@ -39,7 +40,7 @@ pub(crate) fn read(
         .map_err(|cause| Error::invalid(path, cause))?;
     let mut inventory = Inventory::default();
     let mut elsewhere = Vec::new();
-    for found in in_parallel(&search.parts, |part| search.reader.part(part)) {
+    for found in in_parallel(&search.parts, |part| search.read(part)) {
         for found in found.map_err(|cause| Error::invalid(path, cause))? {
             match found {
                 Found::Unit(unit) => inventory.units.push(unit),
@@ -80,9 +81,10 @@ enum Found {
     Cuda,
 }
 
-/// Finds the parts of a file, reading only headers.
+/// Finds the parts of a file from its headers alone, and then reads each.
 struct Search<'a> {
-    reader: Reader<'a>,
+    path: &'a Path,
+    options: &'a Options,
     parts: Vec<Part<'a>>,
 }
 
@@ -208,10 +210,10 @@ impl<'a> Search<'a> {
     /// Gives the length of the bundle that starts `source`.
     fn bundle(&mut self, source: Source<'a>) -> Result<u64> {
         if !source.starts_with(COMPRESSED)? {
-            let table = bundle::Table::read(&mut source.buffered(), source.len())?;
+            let table = bundle::Table::read(&mut source.buffered())?;
             for Entry { offset, size, id } in table.entries {
-                self.parts
-                    .push(Part::Entry(source.slice(offset, size, "an entry")?, id));
+                let entry = source.slice(offset, size, &format!("entry {}", id.escape_debug()))?;
+                self.parts.push(Part::Entry(entry, id));
             }
             return Ok(table.length);
         }
@@ -226,7 +228,7 @@ impl<'a> Search<'a> {
             }
             // The end of a version 1 bundle is found only by unpacking it.
             None => {
-                let (found, length) = self.reader.compressed(source)?;
+                let (found, length) = self.compressed(source)?;
                 self.parts.push(Part::Done(found));
                 Ok(length)
             }
@@ -240,15 +242,8 @@ impl<'a> Search<'a> {
     fn elsewhere(&mut self, cause: &'static str) {
         self.parts.push(Part::Done(vec![Found::Elsewhere(cause)]));
     }
-}
 
-struct Reader<'a> {
-    path: &'a Path,
-    options: &'a Options,
-}
-
-impl Reader<'_> {
-    fn part(&self, part: &Part) -> Result<Vec<Found>> {
+    fn read(&self, part: &Part) -> Result<Vec<Found>> {
         match part {
             Part::Entry(source, id) => Ok(Vec::from_iter(self.entry(*source, id)?)),
             Part::Compressed(source) => match self.compressed(*source) {
