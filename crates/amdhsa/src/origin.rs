@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::kernel::{USUAL_WORKGROUP_SIZE, workgroup_sizes};
-use crate::metadata::Metadata;
+use crate::metadata::{Count, Metadata};
 use crate::occupancy::MAX_WORKGROUP_SIZE;
 use crate::{Claims, CodeHash, Kernel, Launch, Limit, Occupancy, Processor, Target, Usage};
 
@@ -69,9 +69,9 @@ impl<'a> Origin<'a> {
         metadata: Option<&Metadata>,
         code: Code,
     ) -> Kernel {
-        let stated = |pick: fn(&Metadata) -> Option<u32>| match metadata {
-            Some(metadata) => pick(metadata).ok_or(Cow::from("its metadata does not say")),
-            None => Err("it has no metadata".into()),
+        let stated = |pick: fn(&Metadata) -> Option<Count>| match metadata {
+            Some(metadata) => Ok(pick(metadata).ok_or("its metadata does not say")?.0),
+            None => Figure::Err("it has no metadata".into()),
         };
         let (vgprs, sgprs) = match &descriptor.exact {
             Some(exact) => exact.clone(),
@@ -81,21 +81,29 @@ impl<'a> Origin<'a> {
             Ok(processor) if !processor.agprs => Ok(0),
             _ => stated(|m| m.agprs).or_else(|reason| descriptor.agpr_room.ok_or(reason)),
         };
-        let workgroup_size = stated(|m| {
-            let sizes = [m.required_workgroup_size, m.max_workgroup_size];
-            sizes.into_iter().flatten().find(|&size| size > 0)
-        });
+        let required_size = metadata
+            .and_then(|m| m.required_workgroup_size)
+            .map(|sizes| {
+                sizes
+                    .map(|size| size.0)
+                    .into_iter()
+                    .fold(1, u32::saturating_mul)
+            });
+        let workgroup_size = match required_size {
+            Some(size @ 1..) => Ok(size),
+            _ => stated(|m| m.max_workgroup_size.filter(|size| size.0 > 0)),
+        };
         let fit = self.fit(&descriptor, &sgprs, workgroup_size.as_ref().ok().copied());
         // Compilers write the largest size for a kernel without launch bounds.
-        let states_size = metadata.is_some_and(|m| m.required_workgroup_size > Some(0))
+        let states_size = required_size > Some(0)
             || workgroup_size
                 .as_ref()
                 .is_ok_and(|&size| size < MAX_WORKGROUP_SIZE);
         let usual_fit = (!states_size && self.launch.workgroup_size.is_none())
             .then(|| self.fit(&descriptor, &sgprs, Some(USUAL_WORKGROUP_SIZE)));
         let claims = metadata.map(|metadata| {
-            let differs = |claim: Option<u32>, figure: &Figure| {
-                claim.filter(|claim| figure.as_ref().is_ok_and(|figure| figure != claim))
+            let differs = |claim: Option<Count>, figure: &Figure| {
+                Some(claim?.0).filter(|claim| figure.as_ref().is_ok_and(|figure| figure != claim))
             };
             Claims {
                 vgprs: differs(metadata.vgprs, &vgprs),
@@ -230,11 +238,11 @@ impl Fit {
                 })
                 .waves
         };
-        let stated = metadata.vgprs?;
+        let (stated, agprs) = (metadata.vgprs?.0, metadata.agprs.map_or(0, |it| it.0));
         let mut waves = waves_with(stated);
         // Compilers count the AGPRs in `.vgpr_count`; people may list them apart.
         if waves > occupancy.waves && !(metadata.compiled && processor.unified) {
-            waves = waves_with(processor.total_vgprs(stated, metadata.agprs.unwrap_or(0)));
+            waves = waves_with(processor.total_vgprs(stated, agprs));
         }
         if waves == occupancy.waves {
             return None;

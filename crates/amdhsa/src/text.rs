@@ -90,3 +90,14 @@ pub(crate) fn decode(contents: Vec<u8>) -> String {
         None => text,
     }
 }
+
+/// An unsigned literal of the assembler: decimal, `0x`, `0b`, or octal after a `0`.
+pub(crate) fn integer(word: &str) -> Option<u64> {
+    let (digits, radix) = match word.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (&word[2..], 16),
+        [b'0', b'b' | b'B', ..] => (&word[2..], 2),
+        [b'0', _, ..] => (&word[1..], 8),
+        _ => (word, 10),
+    };
+    u64::from_str_radix(digits, radix).ok()
+}

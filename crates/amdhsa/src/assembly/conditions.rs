@@ -14,6 +14,33 @@ pub enum Conditional {
     End,
 }
 
+impl Conditional {
+    /// The conditional that a directive's name, in lower case, stands for.
+    #[inline]
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            ".if" | ".ifne" => Self::If(Test::Sign(i64::ne)),
+            ".ifeq" => Self::If(Test::Sign(i64::eq)),
+            ".ifge" => Self::If(Test::Sign(i64::ge)),
+            ".ifgt" => Self::If(Test::Sign(i64::gt)),
+            ".ifle" => Self::If(Test::Sign(i64::le)),
+            ".iflt" => Self::If(Test::Sign(i64::lt)),
+            ".ifdef" => Self::If(Test::Defined(true)),
+            ".ifndef" | ".ifnotdef" => Self::If(Test::Defined(false)),
+            ".ifb" => Self::If(Test::Blank(true)),
+            ".ifnb" => Self::If(Test::Blank(false)),
+            ".ifc" => Self::If(Test::SameText(true)),
+            ".ifnc" => Self::If(Test::SameText(false)),
+            ".ifeqs" => Self::If(Test::SameStrings(true)),
+            ".ifnes" => Self::If(Test::SameStrings(false)),
+            ".elseif" => Self::ElseIf,
+            ".else" => Self::Else,
+            ".endif" => Self::End,
+            _ => return None,
+        })
+    }
+}
+
 /// What a conditional asks. A flag is the answer that takes the branch.
 #[derive(Clone, Copy)]
 pub enum Test {
@@ -73,37 +100,28 @@ impl Conditions {
         symbols: &mut Symbols,
         line: u32,
     ) -> Result<()> {
-        let (test, open) = match conditional {
+        if let Conditional::If(_) = conditional {
+            let reading = self.reading();
+            self.0.push(Open {
+                line,
+                reading,
+                otherwise: reading,
+                has_else: false,
+            });
+        }
+        let test = match conditional {
+            Conditional::If(test) => Some(test),
+            Conditional::ElseIf => Some(Test::Sign(i64::ne)),
+            Conditional::Else => None,
             Conditional::End => {
-                return self
-                    .0
-                    .pop()
-                    .map(drop)
-                    .ok_or_else(|| ".endif has no .if".to_owned());
-            }
-            Conditional::If(test) => {
-                let reading = self.reading();
-                (
-                    Some(test),
-                    Open {
-                        line,
-                        reading,
-                        otherwise: reading,
-                        has_else: false,
-                    },
-                )
-            }
-            Conditional::ElseIf | Conditional::Else => {
-                let open = self.0.pop().filter(|open| !open.has_else);
-                let open = open.ok_or("this branch follows no .if or .elseif")?;
-                let has_else = matches!(conditional, Conditional::Else);
-                (
-                    (!has_else).then_some(Test::Sign(i64::ne)),
-                    Open { has_else, ..open },
-                )
+                self.0.pop().ok_or(".endif has no .if")?;
+                return Ok(());
             }
         };
-        let (reading, otherwise) = match (open.otherwise, test) {
+        let open = self.0.last_mut().filter(|open| !open.has_else);
+        let open = open.ok_or("this branch follows no .if or .elseif")?;
+        open.has_else = test.is_none();
+        (open.reading, open.otherwise) = match (open.otherwise, test) {
             (Reading::On, Some(test)) => match test.passes(cursor, symbols)? {
                 Some(true) => (Reading::On, Reading::Off),
                 Some(false) => (Reading::Off, Reading::On),
@@ -111,11 +129,6 @@ impl Conditions {
             },
             (left, _) => (left, left),
         };
-        self.0.push(Open {
-            reading,
-            otherwise,
-            ..open
-        });
         Ok(())
     }
 }

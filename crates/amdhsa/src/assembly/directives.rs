@@ -1,126 +1,53 @@
 //! The assembler's directives, and what each means for a reader of kernels.
 
-use super::conditions::{Conditional, Test};
+use std::borrow::Cow;
+
 use super::cursor::Cursor;
 use super::state::Reader;
 use super::symbols::Symbols;
 use crate::Target;
 use crate::cause::Result;
 
-#[derive(Clone, Copy)]
-pub enum Directive {
-    /// Data, sections, debug information and the like.
-    Inert,
-    Conditional(Conditional),
-    Set,
-    SetOnce,
-    Macro,
-    ExitMacro,
-    PurgeMacro,
-    AlternateMacros(bool),
-    MacrosOff(bool),
-    Repeat,
-    ForEachValue,
-    ForEachCharacter,
-    Include,
-    Error,
-    Warning,
-    End,
-    LocalCommon,
-    Section,
-    /// One such as `.rodata`, which is its section's name too.
-    NamedSection,
-    Weak,
-    Target,
-    Kernel,
-    Metadata,
-    Version2,
-    Unknown,
+/// A statement's first word, if it starts with a dot.
+pub struct Directive<'a> {
+    /// The word as it is written. The directives of ELF and of AMD GPUs count only in lower case.
+    word: &'a str,
+    /// The word in lower case, for the other directives.
+    pub name: Cow<'a, str>,
 }
 
-impl Directive {
-    /// The directive that a statement's first word is, if it starts with a dot.
+impl<'a> Directive<'a> {
     #[inline]
-    pub fn named(word: &str) -> Option<Self> {
-        if !word.starts_with('.') {
-            return None;
-        }
-        // Whole kernels are written as `.long`.
-        if word == ".long" {
-            return Some(Self::Inert);
-        }
-        let directive = Self::in_any_case(word)
-            .or_else(|| Self::in_lower_case(word))
-            .or_else(|| {
-                let has_capitals = word.bytes().any(|byte| byte.is_ascii_uppercase());
-                has_capitals.then(|| Self::in_any_case(&word.to_ascii_lowercase()))?
-            });
-        Some(directive.unwrap_or(Self::Unknown))
+    pub fn named(word: &'a str) -> Option<Self> {
+        word.strip_prefix('.')?;
+        let name = match word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            true => word.to_ascii_lowercase().into(),
+            false => word.into(),
+        };
+        Some(Self { word, name })
     }
 
-    fn in_any_case(word: &str) -> Option<Self> {
-        let test = |test| Self::Conditional(Conditional::If(test));
-        Some(match word {
-            ".if" | ".ifne" => test(Test::Sign(i64::ne)),
-            ".ifeq" => test(Test::Sign(i64::eq)),
-            ".ifge" => test(Test::Sign(i64::ge)),
-            ".ifgt" => test(Test::Sign(i64::gt)),
-            ".ifle" => test(Test::Sign(i64::le)),
-            ".iflt" => test(Test::Sign(i64::lt)),
-            ".ifdef" => test(Test::Defined(true)),
-            ".ifndef" | ".ifnotdef" => test(Test::Defined(false)),
-            ".ifb" => test(Test::Blank(true)),
-            ".ifnb" => test(Test::Blank(false)),
-            ".ifc" => test(Test::SameText(true)),
-            ".ifnc" => test(Test::SameText(false)),
-            ".ifeqs" => test(Test::SameStrings(true)),
-            ".ifnes" => test(Test::SameStrings(false)),
-            ".elseif" => Self::Conditional(Conditional::ElseIf),
-            ".else" => Self::Conditional(Conditional::Else),
-            ".endif" => Self::Conditional(Conditional::End),
-            ".set" | ".equ" => Self::Set,
-            ".equiv" => Self::SetOnce,
-            ".macro" => Self::Macro,
-            ".exitm" | ".endm" | ".endmacro" | ".endr" => Self::ExitMacro,
-            ".purgem" => Self::PurgeMacro,
-            ".altmacro" => Self::AlternateMacros(true),
-            ".noaltmacro" => Self::AlternateMacros(false),
-            ".macros_off" => Self::MacrosOff(true),
-            ".macros_on" => Self::MacrosOff(false),
-            ".rept" | ".rep" => Self::Repeat,
-            ".irp" => Self::ForEachValue,
-            ".irpc" => Self::ForEachCharacter,
-            ".include" => Self::Include,
-            ".error" | ".err" | ".abort" => Self::Error,
-            ".warning" => Self::Warning,
-            ".lcomm" => Self::LocalCommon,
-            ".end" => Self::End,
-            _ if is_listed(word, INERT_IN_ANY_CASE) => Self::Inert,
-            _ if INERT_FAMILIES.iter().any(|family| word.starts_with(family)) => Self::Inert,
-            _ => return None,
-        })
+    /// Whether it may stand where it is not known to be assembled.
+    pub fn is_harmless(&self) -> bool {
+        matches!(&*self.name, ".error" | ".err" | ".abort" | ".warning")
+            || SECTIONS.contains(&self.word)
+            || self.is_inert()
     }
 
-    fn in_lower_case(word: &str) -> Option<Self> {
-        Some(match word {
-            ".section" | ".pushsection" => Self::Section,
-            ".text" | ".data" | ".rodata" | ".bss" | ".tdata" | ".tbss" => Self::NamedSection,
-            ".weak" => Self::Weak,
-            ".amdgcn_target" => Self::Target,
-            ".amdhsa_kernel" => Self::Kernel,
-            ".amdgpu_metadata" => Self::Metadata,
-            ".amdgpu_hsa_kernel" | ".amd_kernel_code_t" | ".amd_amdgpu_hsa_metadata" => {
-                Self::Version2
-            }
-            _ if is_listed(word, INERT_IN_LOWER_CASE) => Self::Inert,
-            _ => return None,
-        })
+    /// Whether it is for data, alignment, debug information or the like.
+    fn is_inert(&self) -> bool {
+        is_listed(&self.name, INERT_IN_ANY_CASE)
+            || is_listed(self.word, INERT_IN_LOWER_CASE)
+            || INERT_FAMILIES.iter().any(|it| self.name.starts_with(it))
     }
 }
 
 fn is_listed(word: &str, sorted: &[&str]) -> bool {
     sorted.binary_search(&&word[1..]).is_ok()
 }
+
+/// Directives that are their section's name too.
+const SECTIONS: [&str; 6] = [".text", ".data", ".rodata", ".bss", ".tdata", ".tbss"];
 
 const INERT_FAMILIES: [&str; 5] = [".cfi_", ".cv_", ".dc.", ".dcb.", ".ds."];
 
@@ -143,36 +70,35 @@ const INERT_IN_LOWER_CASE: &[&str] = &[
 ];
 
 impl Reader<'_> {
-    pub(super) fn directive(
-        &mut self,
-        directive: Directive,
-        word: &str,
-        mut cursor: Cursor,
-    ) -> Result<()> {
-        match directive {
-            Directive::Inert | Directive::Conditional(_) => {}
-            Directive::Set | Directive::SetOnce => {
+    pub(super) fn directive(&mut self, directive: &Directive, mut cursor: Cursor) -> Result<()> {
+        let word = directive.word;
+        match (&*directive.name, word) {
+            // Whole kernels are written as `.long`.
+            (".long", _) => {}
+            (".set" | ".equ" | ".equiv", _) => {
                 let name = cursor.name("a symbol")?;
-                if matches!(directive, Directive::SetOnce) && self.symbols.is_defined(name) {
+                if directive.name == ".equiv" && self.symbols.is_defined(name) {
                     return Err(format!("the symbol {name} is already defined"));
                 }
                 cursor.expect(b',')?;
                 self.assign(name, cursor)?;
             }
-            Directive::Macro => self.define_macro(cursor)?,
-            Directive::ExitMacro => {
+            (".macro", _) => self.define_macro(cursor)?,
+            (".exitm" | ".endm" | ".endmacro" | ".endr", _) => {
                 let depth = self.sources.exit_expansion();
                 self.conditions.close_down_to(
                     depth.ok_or_else(|| format!("{word} is in no macro or repetition"))?,
                 );
             }
-            Directive::PurgeMacro => self.macros.purge(cursor.name("a macro")?)?,
-            Directive::AlternateMacros(on) => self.macros.alternate = on,
-            Directive::MacrosOff(off) => self.macros.are_off = off,
-            Directive::Repeat => self.repeat(cursor)?,
-            Directive::ForEachValue => self.for_each(cursor, false)?,
-            Directive::ForEachCharacter => self.for_each(cursor, true)?,
-            Directive::Include => {
+            (".purgem", _) => self.macros.purge(cursor.name("a macro")?)?,
+            (".altmacro", _) => self.macros.alternate = true,
+            (".noaltmacro", _) => self.macros.alternate = false,
+            (".macros_off", _) => self.macros.are_off = true,
+            (".macros_on", _) => self.macros.are_off = false,
+            (".rept" | ".rep", _) => self.repeat(cursor)?,
+            (".irp", _) => self.for_each(cursor, false)?,
+            (".irpc", _) => self.for_each(cursor, true)?,
+            (".include", _) => {
                 let name = cursor
                     .string()
                     .ok_or_else(|| cursor.expected("a quoted file name"))?;
@@ -183,19 +109,20 @@ impl Reader<'_> {
                     self.texts,
                 )?;
             }
-            Directive::Error => return Err(format!("{word} {}", cursor.until(None))),
-            Directive::Warning => self.warn(format!("{word}{}", cursor.until(None))),
-            Directive::End => {
+            (".error" | ".err" | ".abort", _) => {
+                return Err(format!("{word} {}", cursor.until(None)));
+            }
+            (".warning", _) => self.warn(format!("{word}{}", cursor.until(None))),
+            (".end", _) => {
                 self.sources.stop();
                 self.conditions.close_down_to(0);
             }
-            Directive::LocalCommon => {
+            (".lcomm", _) => {
                 for name in [cursor.name("a symbol")?, ".bss"] {
                     self.symbols.define(name, Symbols::ADDRESS);
                 }
             }
-            Directive::NamedSection => self.symbols.define(word, Symbols::ADDRESS),
-            Directive::Section => {
+            (_, ".section" | ".pushsection") => {
                 if let Some(name) = { cursor }.first_word() {
                     self.symbols.define(name, Symbols::ADDRESS);
                 }
@@ -207,18 +134,20 @@ impl Reader<'_> {
                     self.mergeable.extend(operands.next().map(str::to_owned));
                 }
             }
-            Directive::Weak => self
+            (_, ".weak") => self
                 .mergeable
                 .extend(cursor.first_word().map(str::to_owned)),
-            Directive::Target => self.declare_target(cursor)?,
-            Directive::Kernel => self.kernel(cursor)?,
-            Directive::Metadata => self.metadata_block()?,
-            Directive::Version2 => {
+            (_, ".amdgcn_target") => self.declare_target(cursor)?,
+            (_, ".amdhsa_kernel") => self.kernel(cursor)?,
+            (_, ".amdgpu_metadata") => self.metadata_block()?,
+            (_, ".amdgpu_hsa_kernel" | ".amd_kernel_code_t" | ".amd_amdgpu_hsa_metadata") => {
                 return Err(format!(
                     "{word} is code object version 2, which is not read; a kernel needs .amdhsa_kernel"
                 ));
             }
-            Directive::Unknown => return Err(format!("unknown directive {word}")),
+            _ if SECTIONS.contains(&word) => self.symbols.define(word, Symbols::ADDRESS),
+            _ if directive.is_inert() => {}
+            _ => return Err(format!("unknown directive {word}")),
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use super::cursor::Cursor;
 use super::operation::{Operation, Unknown};
 use super::symbols::{Symbols, Value};
 use crate::cause::Result;
+use crate::text::integer;
 
 const MAX_NESTING: usize = 200;
 
@@ -24,17 +25,6 @@ pub fn parse_number(cursor: &mut Cursor, symbols: &mut Symbols) -> Result<i64> {
 
 pub fn needed_now(unknown: Unknown) -> String {
     format!("this value is needed here, but {unknown}")
-}
-
-/// An unsigned literal: decimal, `0x`, `0b`, or octal after a `0`.
-pub fn integer(word: &str) -> Option<u64> {
-    let (digits, radix) = match word.as_bytes() {
-        [b'0', b'x' | b'X', ..] => (&word[2..], 16),
-        [b'0', b'b' | b'B', ..] => (&word[2..], 2),
-        [b'0', _, ..] => (&word[1..], 8),
-        _ => (word, 10),
-    };
-    u64::from_str_radix(digits, radix).ok()
 }
 
 /// `.5` and `.5e3` are numbers, but `.5x` is a symbol.
@@ -89,9 +79,9 @@ impl Parser<'_, '_> {
             "(" => self.enclosed(b')')?,
             "[" => self.enclosed(b']')?,
             "+" => self.operand()?,
-            "-" => self.prefixed(Operation::Multiply)?,
-            "~" => self.prefixed(Operation::Xor)?,
-            "!" => self.prefixed(Operation::IsZero)?,
+            "-" => self.prefixed(|a, _| a.wrapping_neg())?,
+            "~" => self.prefixed(|a, _| !a)?,
+            "!" => self.prefixed(|a, _| (a == 0).into())?,
             token => match token.as_bytes() {
                 [b'0'..=b'9', ..] => self.number(token)?,
                 [b'.', b'0'..=b'9', ..] if is_fraction(token) => self.number(token)?,
@@ -112,10 +102,9 @@ impl Parser<'_, '_> {
         self.cursor.expect(closing).map(|()| value)
     }
 
-    /// Negation and complement are a product and an exclusive or with -1.
-    fn prefixed(&mut self, operation: Operation) -> Result<Value> {
+    fn prefixed(&mut self, compute: fn(i64, i64) -> i64) -> Result<Value> {
         let operand = self.operand()?;
-        self.symbols.apply(operation, &[operand, Value::Known(-1)])
+        self.symbols.apply(Operation::Plain(compute), &[operand])
     }
 
     fn number(&mut self, word: &str) -> Result<Value> {

@@ -14,7 +14,7 @@ use crate::cause::Result;
 pub fn parse(
     _: &super::sources::Place,
     _: &str,
-) -> std::result::Result<Vec<(String, crate::metadata::Metadata)>, crate::Error> {
+) -> std::result::Result<Vec<crate::metadata::Metadata>, crate::Error> {
     Ok(Vec::new())
 }
 

@@ -21,7 +21,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use self::conditions::Reading;
+use self::conditions::{Conditional, Reading};
 use self::cursor::Cursor;
 use self::directives::Directive;
 use self::state::Reader;
@@ -29,7 +29,7 @@ use self::symbols::Symbols;
 use crate::cause::Result;
 use crate::origin::Origin;
 use crate::outcome::Outcome;
-use crate::text::Texts;
+use crate::text::{Texts, integer};
 use crate::{Error, Form, Inventory, Options, Target, Unit};
 
 pub(crate) fn read(path: &Path, text: String, options: &Options, texts: &Texts) -> Outcome {
@@ -96,8 +96,8 @@ fn refuse_preprocessor(path: &Path, text: &str) -> std::result::Result<(), Error
 /// An integer as the assembler's `--defsym` takes it: decimal, `0x`, `0b`, or octal after a `0`.
 pub fn parse_integer(text: &str) -> Option<i64> {
     match text.strip_prefix('-') {
-        Some(digits) => 0_i64.checked_sub_unsigned(expression::integer(digits)?),
-        None => Some(expression::integer(text)? as i64),
+        Some(digits) => 0_i64.checked_sub_unsigned(integer(digits)?),
+        None => Some(integer(text)? as i64),
     }
 }
 
@@ -132,7 +132,10 @@ impl Reader<'_> {
                 continue;
             }
             let directive = Directive::named(word);
-            if let Some(Directive::Conditional(conditional)) = directive {
+            if let Some(conditional) = directive
+                .as_ref()
+                .and_then(|it| Conditional::named(&it.name))
+            {
                 let line = self.sources.line_in_file();
                 return self
                     .conditions
@@ -144,12 +147,7 @@ impl Reader<'_> {
             let is_assignment = cursor.eat_lone_equals();
             let called = self.macros.get(word);
             if reading == Reading::Undecided {
-                let is_inert = match directive {
-                    Some(Directive::Inert | Directive::NamedSection) => true,
-                    Some(Directive::Error | Directive::Warning) => true,
-                    Some(_) => false,
-                    None => !self.reads_operands,
-                };
+                let is_inert = directive.map_or(!self.reads_operands, |it| it.is_harmless());
                 if is_inert && !is_assignment && called.is_none() {
                     return Ok(());
                 }
@@ -161,7 +159,7 @@ impl Reader<'_> {
             return match (called, directive) {
                 _ if is_assignment => self.assign(word, cursor),
                 (Some(called), _) => self.call(&called, cursor),
-                (None, Some(directive)) => self.directive(directive, word, cursor),
+                (None, Some(directive)) => self.directive(&directive, cursor),
                 (None, None) if self.reads_operands => operands::count(cursor, &mut self.symbols),
                 (None, None) => Ok(()),
             };
@@ -183,13 +181,14 @@ impl Reader<'_> {
         };
         let mut described = FxHashMap::default();
         for (place, yaml) in &self.metadata {
-            for (symbol, entry) in metadata::parse(place, yaml)? {
-                match symbol
+            for entry in metadata::parse(place, yaml)? {
+                match entry
+                    .symbol
                     .strip_suffix(".kd")
                     .and_then(|name| self.names.get(name))
                 {
                     Some(name) => drop(described.entry(name).or_insert(entry)),
-                    None => unit.orphans.push(symbol),
+                    None => unit.orphans.push(entry.symbol),
                 }
             }
         }

@@ -48,9 +48,12 @@ pub fn count(mut cursor: Cursor, symbols: &mut Symbols) -> Result<()> {
         };
         let operands = [
             symbols.value(count)?,
-            symbols.apply(Operation::Add, &[last, Value::Known(1)])?,
+            symbols.apply(
+                Operation::Plain(i64::wrapping_add),
+                &[last, Value::Known(1)],
+            )?,
         ];
-        let raised = symbols.apply(Operation::Max, &operands)?;
+        let raised = symbols.apply(Operation::Plain(i64::max), &operands)?;
         symbols.define(count, raised);
         after_term = false;
     }

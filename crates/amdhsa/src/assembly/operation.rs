@@ -9,24 +9,10 @@ pub const MAX_DEPTH: usize = 256;
 
 #[derive(Clone, Copy)]
 pub enum Operation {
-    Multiply,
-    Divide,
-    Remainder,
-    ShiftLeft,
-    ShiftRight,
-    Or,
-    OrNot,
-    And,
-    Xor,
-    Add,
-    Subtract,
+    Plain(fn(i64, i64) -> i64),
+    /// One whose second operand must not be zero.
+    Dividing(fn(i64, i64) -> i64),
     Compare(fn(&i64, &i64) -> bool),
-    BothTrue,
-    EitherTrue,
-    IsZero,
-    Min,
-    Max,
-    AlignTo,
     TotalVgprs,
     ExtraSgprs,
 }
@@ -34,27 +20,9 @@ pub enum Operation {
 impl Operation {
     pub fn apply(self, [a, b, c]: [i64; 3], processor: Option<&Processor>) -> Result<i64, Unknown> {
         Ok(match self {
-            Self::Divide | Self::Remainder | Self::AlignTo if b == 0 => {
-                return Err(Unknown::DivisionByZero);
-            }
-            Self::Multiply => a.wrapping_mul(b),
-            Self::Divide => a.wrapping_div(b),
-            Self::Remainder => a.wrapping_rem(b),
-            Self::ShiftLeft => a.wrapping_shl(b as u32),
-            Self::ShiftRight => (a as u64).wrapping_shr(b as u32) as i64,
-            Self::Or => a | b,
-            Self::OrNot => a | !b,
-            Self::And => a & b,
-            Self::Xor => a ^ b,
-            Self::Add => a.wrapping_add(b),
-            Self::Subtract => a.wrapping_sub(b),
+            Self::Dividing(_) if b == 0 => return Err(Unknown::DivisionByZero),
+            Self::Plain(compute) | Self::Dividing(compute) => compute(a, b),
             Self::Compare(holds) => -i64::from(holds(&a, &b)),
-            Self::BothTrue => (a != 0 && b != 0).into(),
-            Self::EitherTrue => (a != 0 || b != 0).into(),
-            Self::IsZero => (a == 0).into(),
-            Self::Min => a.min(b),
-            Self::Max => a.max(b),
-            Self::AlignTo => (a as u64).div_ceil(b as u64).wrapping_mul(b as u64) as i64,
             Self::TotalVgprs => processor
                 .ok_or(Unknown::Target)?
                 .total_vgprs(b as u32, a as u32)
@@ -68,37 +36,39 @@ impl Operation {
 
     /// The operator that starts `text`: its length, how tightly it binds, and what it does.
     pub fn infix(text: &str) -> Option<(usize, u8, Self)> {
+        let shift_right = |a, b| (a as u64).wrapping_shr(b as u32) as i64;
         Some(match text.as_bytes() {
-            [b'|', b'|', ..] => (2, 1, Self::EitherTrue),
-            [b'&', b'&', ..] => (2, 2, Self::BothTrue),
-            [b'<', b'<', ..] => (2, 6, Self::ShiftLeft),
-            [b'>', b'>', ..] => (2, 6, Self::ShiftRight),
+            [b'|', b'|', ..] => (2, 1, Self::Plain(|a, b| (a != 0 || b != 0).into())),
+            [b'&', b'&', ..] => (2, 2, Self::Plain(|a, b| (a != 0 && b != 0).into())),
+            [b'<', b'<', ..] => (2, 6, Self::Plain(|a, b| a.wrapping_shl(b as u32))),
+            [b'>', b'>', ..] => (2, 6, Self::Plain(shift_right)),
             [b'=', b'=', ..] => (2, 3, Self::Compare(i64::eq)),
             [b'!', b'=', ..] | [b'<', b'>', ..] => (2, 3, Self::Compare(i64::ne)),
             [b'<', b'=', ..] => (2, 3, Self::Compare(i64::le)),
             [b'>', b'=', ..] => (2, 3, Self::Compare(i64::ge)),
             [b'<', ..] => (1, 3, Self::Compare(i64::lt)),
             [b'>', ..] => (1, 3, Self::Compare(i64::gt)),
-            [b'+', ..] => (1, 4, Self::Add),
-            [b'-', ..] => (1, 4, Self::Subtract),
-            [b'|', ..] => (1, 5, Self::Or),
-            [b'!', ..] => (1, 5, Self::OrNot),
-            [b'&', ..] => (1, 5, Self::And),
-            [b'^', ..] => (1, 5, Self::Xor),
-            [b'*', ..] => (1, 6, Self::Multiply),
-            [b'/', ..] => (1, 6, Self::Divide),
-            [b'%', ..] => (1, 6, Self::Remainder),
+            [b'+', ..] => (1, 4, Self::Plain(i64::wrapping_add)),
+            [b'-', ..] => (1, 4, Self::Plain(i64::wrapping_sub)),
+            [b'|', ..] => (1, 5, Self::Plain(|a, b| a | b)),
+            [b'!', ..] => (1, 5, Self::Plain(|a, b| a | !b)),
+            [b'&', ..] => (1, 5, Self::Plain(|a, b| a & b)),
+            [b'^', ..] => (1, 5, Self::Plain(|a, b| a ^ b)),
+            [b'*', ..] => (1, 6, Self::Plain(i64::wrapping_mul)),
+            [b'/', ..] => (1, 6, Self::Dividing(i64::wrapping_div)),
+            [b'%', ..] => (1, 6, Self::Dividing(i64::wrapping_rem)),
             _ => return None,
         })
     }
 
     /// The function of this name, and its number of arguments unless it takes any.
     pub fn function(name: &str) -> Option<(Self, Option<usize>)> {
+        let align_to = |a, b| (a as u64).div_ceil(b as u64).wrapping_mul(b as u64) as i64;
         Some(match name {
-            "min" => (Self::Min, None),
-            "max" => (Self::Max, None),
-            "or" => (Self::Or, None),
-            "alignto" => (Self::AlignTo, Some(2)),
+            "min" => (Self::Plain(i64::min), None),
+            "max" => (Self::Plain(i64::max), None),
+            "or" => (Self::Plain(|a, b| a | b), None),
+            "alignto" => (Self::Dividing(align_to), Some(2)),
             "totalnumvgprs" => (Self::TotalVgprs, Some(2)),
             "extrasgprs" => (Self::ExtraSgprs, Some(3)),
             _ => return None,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use object::elf::EM_AMDGPU;
+use object::elf::{EM_AMDGPU, SHT_DYNSYM, SHT_SYMTAB};
 use object::read::elf::FileHeader;
 use object::{LittleEndian as LE, ReadCache};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -36,7 +36,7 @@ pub fn read(source: Source, id: &str, path: &Path, options: &Options) -> Result<
     for note in elf.notes(b"AMDGPU", METADATA_NOTE)? {
         let mut input = rmp_serde::Deserializer::from_read_ref(note);
         input.set_max_depth(MAX_METADATA_DEPTH);
-        let document = Document::<u32>::deserialize(&mut input)
+        let document = Document::deserialize(&mut input)
             .map_err(|cause| format!("its metadata is damaged: {cause}"))?;
         named_target = named_target.or_else(|| document.target.clone());
         entries.extend(document.into_kernels());
@@ -48,11 +48,11 @@ pub fn read(source: Source, id: &str, path: &Path, options: &Options) -> Result<
         named_target,
     )?;
 
-    let mut symbols = elf.symbols(false)?;
+    let mut symbols = elf.symbols(SHT_SYMTAB)?;
     // Stripping may leave a kernel in the dynamic symbol table alone.
     if symbols.iter().filter_map(Symbol::kernel).count() < entries.len().max(1) {
         let seen: FxHashSet<_> = symbols.iter().map(|symbol| symbol.name).collect();
-        let dynamic = elf.symbols(true)?.into_iter();
+        let dynamic = elf.symbols(SHT_DYNSYM)?.into_iter();
         symbols.extend(dynamic.filter(|symbol| !seen.contains(symbol.name)));
     }
     let descriptors = symbols.iter().filter(|symbol| symbol.kernel().is_some());
@@ -67,9 +67,9 @@ pub fn read(source: Source, id: &str, path: &Path, options: &Options) -> Result<
     // Local symbols may share a name. Each takes the next entry of that name.
     let mut next_entry = FxHashMap::with_capacity_and_hasher(entries.len(), Default::default());
     let mut same_name = vec![None; entries.len()];
-    for (index, (symbol, _)) in entries.iter().enumerate().rev() {
+    for (index, entry) in entries.iter().enumerate().rev() {
         same_name[index] = next_entry
-            .insert(symbol.as_bytes(), (index, false))
+            .insert(entry.symbol.as_bytes(), (index, false))
             .map(|(later, _)| later);
     }
     let origin = Origin::new(path, Some(target.clone()), &options.launch);
@@ -85,7 +85,7 @@ pub fn read(source: Source, id: &str, path: &Path, options: &Options) -> Result<
         let entry = next_entry.get_mut(symbol.name).map(|slot| {
             let index = slot.0;
             *slot = (same_name[index].unwrap_or(index), true);
-            &entries[index].1
+            &entries[index]
         });
         let name = text(symbol.kernel().unwrap_or_default());
         unit.kernels

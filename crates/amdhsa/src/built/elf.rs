@@ -1,7 +1,7 @@
 //! The sections and symbols of an ELF file, each read when it is asked for.
 
-use object::elf::{self, FileHeader64, SectionHeader64, Sym64};
-use object::read::elf::{FileHeader, SectionHeader, Sym};
+use object::elf::{self, FileHeader64, SectionHeader64};
+use object::read::elf::{FileHeader, SectionHeader, SectionTable, Sym};
 use object::{LittleEndian as LE, ReadCache, ReadRef, StringTable};
 
 use super::source::Source;
@@ -139,39 +139,18 @@ impl<'a, 'b> Elf<'a, 'b> {
         Ok(contents)
     }
 
-    /// The defined symbols of one table, in the order of their places. `dynamic` picks the table.
-    pub fn symbols(&self, dynamic: bool) -> Result<Vec<Symbol<'a>>> {
-        let kind = if dynamic {
-            elf::SHT_DYNSYM
-        } else {
-            elf::SHT_SYMTAB
-        };
-        let Some(table) = self
-            .sections
-            .iter()
-            .find(|section| section.sh_type(LE) == kind)
-        else {
-            return Ok(Vec::new());
-        };
-        let symbols: &[Sym64<LE>] = table.data_as_array(LE, self.data).map_err(damaged)?;
-        let mut name = self.names(table.sh_link(LE) as usize)?;
-        let extended = self
-            .sections
-            .iter()
-            .find(|section| section.sh_type(LE) == elf::SHT_SYMTAB_SHNDX);
-        let extended = extended
-            .map(|section| section.data(LE, self.data))
-            .transpose()
-            .map_err(damaged)?;
+    /// The symbols of one table that lie in a section, in the order of their places.
+    pub fn symbols(&self, kind: elf::SectionType) -> Result<Vec<Symbol<'a>>> {
+        let sections = SectionTable::<FileHeader64<LE>, _>::new(self.sections, Default::default());
+        let table = sections.symbols(LE, self.data, kind).map_err(damaged)?;
+        let mut name = self.names(table.string_section().0)?;
         let mut defined = Vec::new();
-        for (number, symbol) in symbols.iter().enumerate() {
-            let section = match extended.and_then(|table| table.as_chunks().0.get(number)) {
-                Some(&index) if symbol.st_shndx(LE) == elf::SHN_XINDEX => u32::from_le_bytes(index),
-                _ if symbol.is_undefined(LE) || symbol.is_absolute(LE) => continue,
-                _ => symbol.st_shndx(LE).0.into(),
+        for (index, symbol) in table.enumerate() {
+            let Some(section) = table.symbol_section(LE, symbol, index).map_err(damaged)? else {
+                continue;
             };
             defined.push(Symbol {
-                place: (section as usize, symbol.st_value(LE)),
+                place: (section.0, symbol.st_value(LE)),
                 name: name(symbol.st_name(LE))?,
                 size: symbol.st_size(LE),
                 is_object: symbol.st_type() == elf::STT_OBJECT,

@@ -1,12 +1,8 @@
 //! The YAML of a metadata block.
 
-use std::fmt;
-
 use serde::Deserialize;
-use serde::de::{self, Deserializer, Visitor};
 
 use crate::Error;
-use crate::assembly::expression;
 use crate::assembly::sources::Place;
 use crate::metadata::{Document, Metadata};
 
@@ -15,44 +11,14 @@ const MAX_BRACKET_DEPTH: usize = 100;
 /// What aliases could make of a block, at the worst.
 const MAX_ALIASED_BYTES: f64 = (4 << 20) as f64;
 
-/// An integer as LLVM reads one: quotes make no difference, and a leading zero means octal.
-struct Count(u32);
-
-impl From<Count> for u32 {
-    fn from(count: Count) -> Self {
-        count.0
-    }
-}
-
-impl<'de> Deserialize<'de> for Count {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_str(Count(0))
-    }
-}
-
-impl Visitor<'_> for Count {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a whole number (symbols are not replaced in metadata)")
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self, E> {
-        let count = expression::integer(text).and_then(|number| number.try_into().ok());
-        count
-            .map(Self)
-            .ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &self))
-    }
-}
-
-/// Each kernel's `.symbol` and entry. `opening` is the line before the text.
-pub fn parse(opening: &Place, yaml: &str) -> Result<Vec<(String, Metadata)>, Error> {
+/// Each kernel's entry. `opening` is the line before the text.
+pub fn parse(opening: &Place, yaml: &str) -> Result<Vec<Metadata>, Error> {
     let yaml = &without_arguments(yaml);
     check_cost(yaml).map_err(|cause| opening.error(cause))?;
     // The assembler, too, stops after the first document.
     let first = serde_yaml::Deserializer::from_str(yaml).next();
     let first = first.ok_or_else(|| opening.error("the metadata is empty"))?;
-    let document = Document::<Count>::deserialize(first).map_err(|error| {
+    let document = Document::deserialize(first).map_err(|error| {
         let line = error
             .location()
             .map_or(0, |location| location.line() as u32);
@@ -61,7 +27,7 @@ pub fn parse(opening: &Place, yaml: &str) -> Result<Vec<(String, Metadata)>, Err
             crate::error::without_position(&error)
         ))
     })?;
-    Ok(document.into_kernels().collect())
+    Ok(document.into_kernels())
 }
 
 /// Blanks the block lists under `.args`, which are most of the text and say nothing of resources.
