@@ -60,7 +60,7 @@ Examples:
 fn sort_keys() -> impl TypedValueParser<Value = SortKey> {
     let aliases = ["lds_bytes", "scratch_bytes"].map(|it| PossibleValue::new(it).hide(true));
     PossibleValuesParser::new(SortKey::NAMES.iter().map(PossibleValue::new).chain(aliases))
-        .try_map(|name| SortKey::named(name.trim_end_matches("_bytes")).ok_or("no such key"))
+        .try_map(|name| name.trim_end_matches("_bytes").parse::<SortKey>())
 }
 
 pub fn run(args: Args) -> Result<Exit> {

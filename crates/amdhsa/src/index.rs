@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use crate::outcome::{Outcome, drop_included};
 use crate::parallel::in_parallel;
 use crate::text::{self, Texts};
-use crate::{Error, Inventory, Options, assembly};
+use crate::{Error, Options, assembly};
 
 /// A map from kernel name to file, built on first use and then kept.
 #[derive(Debug)]
@@ -90,7 +90,14 @@ impl Index {
         drop_included(&mut outcomes, &texts);
         let mut files = BTreeMap::new();
         for Outcome { path, result, .. } in outcomes {
-            for name in self.names(&path, result?)? {
+            let mut inventory = result?;
+            if inventory.kernels().next().is_none() {
+                return Err(Error::NoKernel { path });
+            }
+            if let Some(target) = &self.options.target {
+                inventory.retain_target(target);
+            }
+            for name in inventory.kernels().map(|kernel| kernel.name.clone()) {
                 if let Some(first) = files.insert(name.clone(), path.clone()) {
                     return Err(Error::Duplicate {
                         name,
@@ -121,20 +128,5 @@ impl Index {
             }
         }
         Ok(paths)
-    }
-
-    fn names(&self, path: &Path, mut inventory: Inventory) -> Result<Vec<String>, Error> {
-        if inventory.kernels().next().is_none() {
-            return Err(Error::NoKernel {
-                path: path.to_owned(),
-            });
-        }
-        if let Some(target) = &self.options.target {
-            inventory.retain_target(target);
-        }
-        Ok(inventory
-            .kernels()
-            .map(|kernel| kernel.name.clone())
-            .collect())
     }
 }

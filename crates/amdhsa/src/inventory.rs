@@ -67,12 +67,6 @@ impl Unit {
             mergeable,
         }
     }
-
-    pub(crate) fn is_for(&self, wanted: &Target) -> bool {
-        self.target
-            .as_ref()
-            .is_some_and(|target| target.matches(wanted))
-    }
 }
 
 impl Inventory {
@@ -83,7 +77,9 @@ impl Inventory {
 
     /// Drops what is built for other targets. See [`Target::matches`].
     pub fn retain_target(&mut self, wanted: &Target) {
-        self.units.retain(|unit| unit.is_for(wanted));
+        let is_wanted = |target: &Target| target.matches(wanted);
+        self.units
+            .retain(|unit| unit.target.as_ref().is_some_and(is_wanted));
     }
 
     pub(crate) fn append(&mut self, other: Self) {

@@ -4,21 +4,26 @@ use std::collections::hash_map::Entry;
 use std::fmt;
 
 use rustc_hash::FxHashMap;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use crate::{Form, Inventory, Kernel, Target, Unit, demangle};
 
 /// A kind of mistake.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
+#[serde(into = "&str")]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Rule {
     /// Two assembly files, or one code object, define a name twice for one target.
     Duplicate,
     /// Metadata and descriptor disagree on LDS.
+    #[strum(serialize = "lds-mismatch")]
     Lds,
     /// Metadata and descriptor disagree on scratch.
+    #[strum(serialize = "scratch-mismatch")]
     Scratch,
     /// Metadata and descriptor disagree on VGPRs, by enough to change occupancy.
+    #[strum(serialize = "vgpr-mismatch")]
     Vgprs,
     /// A `.symbol` in the metadata names no descriptor.
     NoDescriptor,
@@ -29,20 +34,7 @@ pub enum Rule {
 impl Rule {
     /// The name that JSON uses.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Duplicate => "duplicate",
-            Self::Lds => "lds-mismatch",
-            Self::Scratch => "scratch-mismatch",
-            Self::Vgprs => "vgpr-mismatch",
-            Self::NoDescriptor => "no-descriptor",
-            Self::CustomName => "custom-name",
-        }
-    }
-}
-
-impl Serialize for Rule {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
+        self.into()
     }
 }
 

@@ -47,11 +47,6 @@ pub enum SortKey {
 impl SortKey {
     /// The name of each key.
     pub const NAMES: &[&str] = Self::VARIANTS;
-
-    /// The key of this name.
-    pub fn named(name: &str) -> Option<Self> {
-        name.parse().ok()
-    }
 }
 
 /// A row of a [`List`]. It serialises as its kernel does.

@@ -54,7 +54,9 @@ impl Block {
     ) -> Checked<Descriptor> {
         let processor = origin.processor();
         let known = processor.as_ref().ok().copied();
-        self.check_fields_exist(known)?;
+        if let Some(processor) = known {
+            self.check_fields_exist(processor)?;
+        }
         let mut fields = Fields {
             block: self,
             symbols,
@@ -97,10 +99,7 @@ impl Block {
     }
 
     /// Such a field shows that the file was written for another target.
-    fn check_fields_exist(&self, processor: Option<&Processor>) -> Checked<()> {
-        let Some(processor) = processor else {
-            return Ok(());
-        };
+    fn check_fields_exist(&self, processor: &Processor) -> Checked<()> {
         let exists = |field: &&Field| match field.name {
             "accum_offset" | "tg_split" => processor.unified,
             "wavefront_size32" => processor.has_wave32(),

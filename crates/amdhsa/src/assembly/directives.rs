@@ -172,7 +172,7 @@ impl Reader<'_> {
         {
             return Err(format!("the target is {target} here, but {earlier} above"));
         }
-        self.symbols.set_target(&target);
+        self.symbols.processor = target.processor();
         self.declared_target = Some(target);
         Ok(())
     }

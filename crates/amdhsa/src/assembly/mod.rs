@@ -41,7 +41,7 @@ pub(crate) fn read(path: &Path, text: String, options: &Options, texts: &Texts) 
         let mut reader = Reader::new(path, &text, options, texts, target.clone(), false);
         let mut outcome = reader.run();
         // Few files ask which registers their instructions name, so only those pay for the answer.
-        if reader.symbols.register_counts_were_read() {
+        if reader.symbols.register_counts_were_read {
             reader = Reader::new(path, &text, options, texts, target, true);
             outcome = reader.run();
         }
@@ -61,7 +61,7 @@ pub(crate) fn read(path: &Path, text: String, options: &Options, texts: &Texts) 
             (reader, outcome) = run(named);
         }
     }
-    let included = reader.sources.included();
+    let included = reader.sources.included.keys().cloned().collect();
     let result = match outcome {
         _ if reader.blocks.is_empty() && text.contains('\0') => Err(Error::invalid(
             path,

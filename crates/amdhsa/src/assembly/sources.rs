@@ -79,7 +79,8 @@ impl Frame {
 pub struct Sources {
     top: Frame,
     below: Vec<Frame>,
-    included: FxHashMap<PathBuf, Rc<String>>,
+    /// The text of each file that has been included, by its identity.
+    pub included: FxHashMap<PathBuf, Rc<String>>,
     lines_left: u64,
     bytes_left: u64,
 }
@@ -239,11 +240,6 @@ impl Sources {
             }
         };
         self.enter(Frame::new(text, path.into(), 1))
-    }
-
-    /// The identity of each file that has been included.
-    pub fn included(&self) -> Vec<PathBuf> {
-        self.included.keys().cloned().collect()
     }
 
     fn enter(&mut self, frame: Frame) -> Result<()> {

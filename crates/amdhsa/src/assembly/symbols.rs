@@ -43,8 +43,8 @@ enum Symbol {
 pub struct Symbols {
     table: FxHashMap<CompactString, Symbol>,
     terms: Vec<Term>,
-    processor: Option<&'static Processor>,
-    register_counts_were_read: bool,
+    pub processor: Option<&'static Processor>,
+    pub register_counts_were_read: bool,
 }
 
 impl Symbols {
@@ -76,14 +76,6 @@ impl Symbols {
         symbols.define(".", Self::ADDRESS);
         symbols.define(".text", Self::ADDRESS);
         symbols
-    }
-
-    pub fn set_target(&mut self, target: &Target) {
-        self.processor = target.processor();
-    }
-
-    pub fn register_counts_were_read(&self) -> bool {
-        self.register_counts_were_read
     }
 
     pub fn define(&mut self, name: &str, value: Value) {

@@ -14,15 +14,15 @@ const MAX_PADDING: u64 = 1 << 20;
 const ZLIB: u16 = 0;
 const ZSTD: u16 = 1;
 
-struct Header {
+pub struct Header {
     method: u16,
     /// With the header. Version 1 does not say.
-    length: Option<u64>,
+    pub length: Option<u64>,
     unpacked: u64,
 }
 
 impl Header {
-    fn read(input: &mut impl Read) -> Result<Self> {
+    pub fn read(input: &mut impl Read) -> Result<Self> {
         let [_, _, _, _, a, b, c, d] = read_array(input)?;
         let (version, method) = (u16::from_le_bytes([a, b]), u16::from_le_bytes([c, d]));
         let mut size = || match version {
@@ -43,10 +43,6 @@ impl Header {
             unpacked,
         })
     }
-}
-
-pub fn stated_length(mut source: Source) -> Result<Option<u64>> {
-    Ok(Header::read(&mut source)?.length)
 }
 
 /// Calls `entry` with the bytes and the id of each, and gives the bundle's packed length.

@@ -217,7 +217,7 @@ impl<'a> Search<'a> {
             }
             return Ok(table.length);
         }
-        match compressed::stated_length(source)? {
+        match compressed::Header::read(&mut source.after(0))?.length {
             Some(length) => {
                 self.parts.push(Part::Compressed(source.slice(
                     0,

@@ -6,6 +6,7 @@ mod unpack;
 
 use std::path::Path;
 
+use self::budget::Budget;
 use self::unpack::{Member, Unpacker};
 use crate::built::Source;
 use crate::gather::gather;
@@ -22,7 +23,8 @@ pub(crate) fn read(
     source: Source,
     options: &Options,
 ) -> Result<Inventory, Error> {
-    let members = Unpacker::new(source.len(), options).package(path, format, source, 0)?;
+    let budget = Budget::new(source.len());
+    let members = Unpacker { budget, options }.package(path, format, source, 0)?;
     let mut texts = Texts::default();
     let mut outcomes = Vec::new();
     let mut sources = Vec::new();

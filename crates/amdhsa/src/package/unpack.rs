@@ -35,18 +35,11 @@ pub enum Member {
 type Members = Result<Vec<Member>, Error>;
 
 pub struct Unpacker<'a> {
-    budget: Budget,
-    options: &'a Options,
+    pub budget: Budget,
+    pub options: &'a Options,
 }
 
-impl<'a> Unpacker<'a> {
-    pub fn new(package_bytes: u64, options: &'a Options) -> Self {
-        Self {
-            budget: Budget::new(package_bytes),
-            options,
-        }
-    }
-
+impl Unpacker<'_> {
     /// A package that can be read in any order.
     pub fn package(&self, path: &Path, format: Format, source: Source, depth: usize) -> Members {
         match format {
