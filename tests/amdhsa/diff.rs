@@ -93,6 +93,17 @@ fn an_unknown_figure_is_no_pass() {
 }
 
 #[test]
+fn registers_that_become_unknown_are_no_pass_without_an_occupancy() {
+    let folder = Scratch::new()
+        .with("old.s", block("k", 8, ""))
+        .with("new.s", block("k", "8 + undefined", ""));
+    assert_eq!(
+        folder.rows("diff old.s new.s", 4, "status what"),
+        ["unconfirmed occupancy", "changed vgprs"]
+    );
+}
+
+#[test]
 fn copies_of_a_name_may_come_in_any_order_and_number() {
     let (good, fair, bad) = ("a gfx942 8 0", "a gfx942 8 2", "a gfx942 8 5");
     check(&[good, bad], &[bad, good], 0, &[]);

@@ -158,7 +158,7 @@ pub fn copies(old: &[&Kernel], new: &[&Kernel], changes: &mut Vec<Change>) {
         matches!(
             change.what,
             Subject::Vgprs | Subject::Sgprs | Subject::LdsBytes
-        ) && change.new > change.old
+        ) && (change.new.is_none() || change.new > change.old)
     };
     let may_take_more = |copy: &&Kernel| {
         let is_same = |it: &&Kernel| it.code_hash.is_some() && it.code_hash == copy.code_hash;
