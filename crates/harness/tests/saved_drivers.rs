@@ -233,6 +233,10 @@ MIOpenDriver pool -# 2 --input 1x2,2x1
         "pool '-#' 2 --input 1x2,2x1: MIOpenDriver printed no timing line",
     ];
     assert_eq!(read(text).unwrap(), expected);
+    for line_end in ["\r\n", "\r"] {
+        let text = text.replace('\r', "").replace('\n', line_end);
+        assert_eq!(read(&text).unwrap(), expected, "{line_end:?}");
+    }
 }
 
 #[test]

@@ -32,6 +32,8 @@ const FAILURE_MARKS: [&str; 6] = [
 /// Begins the library's report of a failed call. Most ops but conv go on, and print a stale time.
 const LIBRARY_ERROR: &str = "MIOpen Error:";
 
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
+
 /// What one run printed.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Run<'a> {
@@ -49,7 +51,7 @@ impl<'a> Run<'a> {
         let mut run = Self::default();
         let (mut follows_minimum, mut heading, mut library_error) = (false, "", None);
         for line in text
-            .lines()
+            .split(LINE_ENDS)
             .map(str::trim)
             .filter(|line| echoed(line).is_none())
         {
@@ -114,13 +116,13 @@ fn runs(text: &str) -> impl Iterator<Item = (&str, &str)> {
     // "Not Found !" lacks a line end, so the next run begins right after it.
     let begins_run = |&at: &usize| {
         let before = text[..at].trim_end_matches([' ', '\t']);
-        (before.is_empty() || before.ends_with(['\n', '!'])) && echoed(&text[at..]).is_some()
+        (before.is_empty() || before.ends_with(['\n', '\r', '!'])) && echoed(&text[at..]).is_some()
     };
     let starts = memchr::memmem::find_iter(text.as_bytes(), "MIOpenDriver");
     let mut starts = starts.filter(move |at| begins_run(at)).peekable();
     std::iter::from_fn(move || {
         let run = echoed(&text[starts.next()?..starts.peek().copied().unwrap_or(text.len())])?;
-        Some(run.split_once('\n').unwrap_or((run, "")))
+        Some(run.split_once(LINE_ENDS).unwrap_or((run, "")))
     })
 }
 
