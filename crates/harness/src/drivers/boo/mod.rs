@@ -75,16 +75,7 @@ pub(super) fn read(
         let words: Vec<_> = command.words().map(String::from).collect();
         let [printed, written] =
             [&printed, &written].map(|rows| rows.get(&words).map_or(&[][..], Vec::as_slice));
-        // The text has the better times, and the CSV file the failures.
-        match (printed, written) {
-            ([], []) => None,
-            ([_, _, ..], _) | (_, [_, _, ..]) => Some(Outcome::failed(
-                "BOO ran several backends; compare two with --baseline",
-            )),
-            (_, [outcome @ Outcome::Failed(_)]) | ([outcome], _) | (_, [outcome]) => {
-                Some(outcome.clone())
-            }
-        }
+        reconcile(printed, written)
     };
     let mut outcomes: Vec<_> = commands.iter().map(outcome).collect();
     explain_launch_failures(&mut outcomes, &process.stderr.text());
@@ -94,6 +85,18 @@ pub(super) fn read(
         .collect()
 }
 
+/// One command's outcome. The text has the better times, and the CSV file the failures.
+fn reconcile(printed: &[Row], written: &[Row]) -> Option<Outcome> {
+    match (printed, written) {
+        ([], []) => None,
+        ([_, _, ..], _) | (_, [_, _, ..]) => Some(Outcome::failed(
+            "BOO ran several backends; compare two with --baseline",
+        )),
+        (_, [row]) if matches!(row.outcome, Outcome::Failed(_)) => Some(row.outcome.clone()),
+        ([row], _) | (_, [row]) => Some(row.sound_outcome()),
+    }
+}
+
 /// The whole rows of a file that a crash may have cut short.
 fn read_csv(path: &Path) -> Option<Vec<Row>> {
     let text = fs::read_to_string(path).ok()?;
@@ -101,15 +104,15 @@ fn read_csv(path: &Path) -> Option<Vec<Row>> {
 }
 
 /// An unknown op may have no row, so positions mean nothing.
-fn by_command(rows: Vec<Row>) -> HashMap<Vec<String>, Vec<Outcome>> {
-    let mut outcomes = HashMap::<_, Vec<_>>::new();
+fn by_command(rows: Vec<Row>) -> HashMap<Vec<String>, Vec<Row>> {
+    let mut grouped = HashMap::<_, Vec<_>>::new();
     for row in rows {
-        outcomes
+        grouped
             .entry(shlex::split(&row.arguments).unwrap_or_default())
             .or_default()
-            .push(row.outcome);
+            .push(row);
     }
-    outcomes
+    grouped
 }
 
 /// Gives each failed launch its exception, and takes back failures that may be another's fault.
@@ -157,4 +160,20 @@ fn exceptions(stderr: &str) -> Vec<&str> {
         }
     }
     exceptions
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mean_over_forgotten_launches_fails_unless_the_text_corrects_it() {
+        let csv = "arguments,a min,a mean,a num_dispatches\nconv --iter 400,unsupported,6,80\n";
+        let written = parse_csv("csv".as_ref(), csv).unwrap();
+        assert!(matches!(reconcile(&[], &written), Some(Outcome::Failed(_))));
+
+        let printed = parse_verbose(">>> conv\n>>>\tPer-launch GPU mean time (a): 60us\n");
+        let corrected = printed[0].outcome.clone();
+        assert_eq!(reconcile(&printed, &written), Some(corrected));
+    }
 }

@@ -30,6 +30,17 @@ pub struct Row {
     pub is_partial: bool,
 }
 
+impl Row {
+    /// Its outcome, where nothing else can correct a time that is too small.
+    pub(super) fn sound_outcome(&self) -> Outcome {
+        if self.is_partial {
+            Outcome::failed(format!("{INCOMPLETE}, so BOO's time is too small"))
+        } else {
+            self.outcome.clone()
+        }
+    }
+}
+
 /// The columns of one backend.
 struct Backend<'a> {
     name: &'a str,
@@ -229,22 +240,8 @@ fn cases(rows: Vec<Row>) -> Parsed {
     let names: Vec<_> = rows.iter().map(name).collect();
     // One process wrote all rows, so a repeat is no second measurement of the same case.
     let mut distinct = CaseNames::default();
-    let case = |(name, row): (_, Row)| {
-        let partial = || Outcome::failed(format!("{INCOMPLETE}, so BOO's time is too small"));
-        (
-            distinct.next(name).into(),
-            if row.is_partial {
-                partial()
-            } else {
-                row.outcome
-            },
-        )
-    };
-    let cases = names
-        .iter()
-        .map(String::as_str)
-        .zip(rows)
-        .map(case)
+    let cases = (names.iter().zip(&rows))
+        .map(|(name, row)| (distinct.next(name).into(), row.sound_outcome()))
         .collect();
     Parsed {
         cases,
