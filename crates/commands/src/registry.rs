@@ -74,11 +74,6 @@ impl Registry {
         self.0.insert(op.as_bytes().into(), Arguments::Any);
     }
 
-    /// Whether this whole word is an op.
-    pub fn contains(&self, op: &str) -> bool {
-        self.0.contains_key(op.as_bytes())
-    }
-
     pub(crate) fn arguments(&self, op: &[u8]) -> Option<Arguments> {
         self.0.get(op).copied()
     }

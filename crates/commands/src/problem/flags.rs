@@ -118,16 +118,10 @@ impl<'a> Values<'a> {
         let mut letters = word.chars();
         let (index, attached) = match (letters.next(), letters.next(), letters.as_str()) {
             (Some('-'), Some('-'), long) if !long.is_empty() => {
-                let exact = |name| self.table.by_long.get(name).copied();
-                match exact(long) {
-                    Some(index) => (Some(index), None),
-                    None => {
-                        let (name, value) = long
-                            .split_once('=')
-                            .map_or((long, None), |(n, v)| (n, Some(v)));
-                        (exact(name).or_else(|| self.find_prefix(name)), value)
-                    }
-                }
+                let (name, value) = long.split_once('=').unzip();
+                let name = name.unwrap_or(long);
+                let exact = self.table.by_long.get(name).copied();
+                (exact.or_else(|| self.find_prefix(name)), value)
             }
             (Some('-'), Some(short), value) if short != '-' && short != ' ' => {
                 let value = (!value.is_empty()).then(|| value.strip_prefix('=').unwrap_or(value));

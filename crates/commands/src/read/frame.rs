@@ -140,14 +140,8 @@ impl<'r> Framer<'r> {
     fn form<'a>(&self, text: &'a [u8]) -> (Form, &'a [u8]) {
         let (text, quoting) = match unwrapped(text) {
             Some(inner) => (inner, Quoting::Wrapped),
-            None => (
-                text,
-                if self.tabs {
-                    Quoting::Tabs
-                } else {
-                    Quoting::Shell
-                },
-            ),
+            None if self.tabs => (text, Quoting::Tabs),
+            None => (text, Quoting::Shell),
         };
         match self.find_command(text) {
             // A logger never ends a line with the driver's name, or with half an op.
@@ -184,35 +178,26 @@ impl<'r> Framer<'r> {
             }
             [0, ..] | [_, 0, ..] => return Err(Skip::Binary),
             // As hipBLASLt logs it, the long line need not be searched.
-            _ if let Some(flags) = text.strip_prefix(b"hipblaslt-bench --") => {
-                return Ok((
-                    Dialect::Hipblaslt,
-                    false,
-                    &text[text.len() - flags.len() - 2..],
-                ));
+            _ if text.starts_with(b"hipblaslt-bench --") => {
+                return Ok((Dialect::Hipblaslt, false, first_word(text).1));
             }
             _ => {}
         }
+        let bare = || Ok((Dialect::Boo, false, self.bare(text)?));
         let Some((before, command)) = self.around_driver(text) else {
             if let Some((before, client, arguments)) = self.around_client(text)
                 && !(is_commented(before) && self.bare(text).is_ok())
             {
                 return Ok((client, false, arguments));
             }
-            return self
-                .bare(text)
-                .map(|command| (Dialect::Boo, false, command));
+            return bare();
         };
         let function = logging_function(before);
         match function {
             Some(name) if name.windows(4).any(|part| part == b"Find") => return Err(Skip::Search),
             Some(_) => {}
             // The driver's name may be no more than a word in a trailing comment.
-            None if is_commented(before) => {
-                return self
-                    .bare(text)
-                    .map(|command| (Dialect::Boo, false, command));
-            }
+            None if is_commented(before) => return bare(),
             None => {}
         }
         if function.is_none() || !is_at_most_an_op(command) {

@@ -5,7 +5,7 @@ use benchforge_exec as exec;
 use benchforge_results::Results;
 use benchforge_timing_args::Policy;
 
-use super::harness::guess_dialect;
+use super::lineup::guess_dialect;
 use super::names;
 use super::workload::Entry;
 

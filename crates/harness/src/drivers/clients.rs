@@ -54,33 +54,31 @@ pub(super) fn prepare(process: &mut exec::Command, mut command: Command) {
 
 /// Gives nothing if only the way in which the process ended says what went wrong.
 pub(super) fn read(process: &exec::Outcome, is_timed: bool) -> Option<Reading> {
-    let printed = process.stdout.text();
-    let seconds = table::rows(&printed)
-        .map_err(|fault| fault.to_string())
-        .and_then(|rows| match &rows[..] {
-            [row] => row.seconds(),
-            [] => {
-                let stderr = process.stderr.text();
-                let last = stderr
-                    .lines()
-                    .rev()
-                    .chain(printed.lines().rev())
-                    .find(|line| !line.trim().is_empty());
-                Err(format!(
-                    "the client printed no time; its last line is `{:.200}`",
-                    last.unwrap_or_default().trim()
-                ))
-            }
-            _ => Err(format!(
-                "the client printed {} times for one problem",
-                rows.len()
-            )),
-        });
-    let outcome = match seconds {
-        _ if !process.status.is_success() => return None,
+    if !process.status.is_success() {
+        return None;
+    }
+    let outcome = match seconds(process) {
         Ok(seconds) if is_timed => timed(seconds),
         Ok(_) => Outcome::Measured(Vec::new()),
         Err(cause) => Outcome::failed(cause),
     };
     Some(outcome.into())
+}
+
+fn seconds(process: &exec::Outcome) -> Result<f64, String> {
+    let (printed, stderr) = (process.stdout.text(), process.stderr.text());
+    match &table::rows(&printed).map_err(|fault| fault.to_string())?[..] {
+        [row] => row.seconds(),
+        [] => {
+            let mut lines = printed.lines().chain(stderr.lines()).map(str::trim);
+            let last = lines.rfind(|line| !line.is_empty()).unwrap_or_default();
+            Err(format!(
+                "the client printed no time; its last line is `{last:.200}`"
+            ))
+        }
+        rows => Err(format!(
+            "the client printed {} times for one problem",
+            rows.len()
+        )),
+    }
 }

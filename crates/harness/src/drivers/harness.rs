@@ -20,13 +20,6 @@ use super::{Entry, Workload, boo, clients, miopen, names};
 const FEWEST_TRIAL_ITERATIONS: u32 = 2;
 const MOST_TRIAL_ITERATIONS: u32 = 10;
 
-const NAMES: [(&str, Dialect); 4] = [
-    ("boo", Dialect::Boo),
-    ("miopen", Dialect::Miopen),
-    ("rocblas", Dialect::Rocblas),
-    ("hipblaslt", Dialect::Hipblaslt),
-];
-
 /// Times each problem of a workload with one or more builds of a driver.
 ///
 /// The warm-up round is the trial from which each case's iterations follow.
@@ -41,21 +34,6 @@ pub struct Drivers {
     /// The cases and variants that get one more iteration. If the last launch is followed by a pause
     /// to free memory, BOO 3.9 forgets them all.
     lengthened: Mutex<HashSet<(usize, usize)>>,
-}
-
-/// The driver that these words start, if their file names tell.
-pub fn guess_dialect(command: &[String]) -> Option<Dialect> {
-    let programs = command.iter().filter(|word| !word.contains('='));
-    programs
-        .filter_map(|word| word.rsplit('/').next())
-        .find_map(|file| {
-            let file = file.to_ascii_lowercase();
-            let mut named = NAMES.iter().filter(|(name, _)| file.contains(name));
-            named
-                .next()
-                .filter(|_| named.next().is_none())
-                .map(|&(_, dialect)| dialect)
-        })
 }
 
 /// The iterations of a trial, or after one those that it calls for.
@@ -75,37 +53,15 @@ fn iterations(policy: Policy, trial: Option<&Measurement>) -> u32 {
 }
 
 impl Drivers {
-    /// Takes a workload that was rewritten for the driver which `variants` start, unless it is empty.
+    /// Takes a driver for each kind of command in the workload, all with as many builds.
     ///
-    /// One process of BOO runs up to `batch_size` commands.
-    pub fn new(
-        workload: Workload,
-        variants: Vec<Variant>,
-        batch_size: NonZeroUsize,
-    ) -> Option<Self> {
-        let dialect = workload.dialects().next()?;
-        Self::several(workload, vec![(dialect, variants)], batch_size)
-    }
-
-    /// As [`Self::new`], with a driver for each library of a mixed log.
-    ///
-    /// It gives nothing if a command has no driver, or the drivers differ in their number of builds.
     /// With several builds, a BLAS command loses its solution index, which only one build knows.
-    pub fn several(
+    pub(super) fn new(
         mut workload: Workload,
         drivers: Vec<(Dialect, Vec<Variant>)>,
         batch_size: NonZeroUsize,
-    ) -> Option<Self> {
-        let mut variants = drivers.first()?.1.clone();
-        let has_driver = |dialect| drivers.iter().any(|(kind, _)| *kind == dialect);
-        if workload.is_empty()
-            || !workload.dialects().all(has_driver)
-            || drivers
-                .iter()
-                .any(|(_, builds)| builds.len() != variants.len())
-        {
-            return None;
-        }
+    ) -> Self {
+        let mut variants = drivers[0].1.clone();
         for (_, builds) in &drivers[1..] {
             for (all, build) in variants.iter_mut().zip(builds) {
                 all.command.push(";".into());
@@ -116,18 +72,13 @@ impl Drivers {
         if variants.len() > 1 {
             workload.drop_solution_indexes();
         }
-        Some(Self {
+        Self {
             drivers,
             variants,
             cases: workload.ranked(),
             batch_size,
             lengthened: Mutex::default(),
-        })
-    }
-
-    /// The driver that the most-called command is for.
-    pub fn dialect(&self) -> Dialect {
-        self.dialect_of(0)
+        }
     }
 
     fn dialect_of(&self, case: usize) -> Dialect {

@@ -5,9 +5,31 @@ use std::num::NonZeroUsize;
 use benchforge_commands::Dialect;
 use benchforge_results::Variant;
 
-use super::harness::{Drivers, guess_dialect};
+use super::harness::Drivers;
 use super::workload::{Target, Workload};
 use crate::command_line;
+
+const NAMES: [(&str, Dialect); 4] = [
+    ("boo", Dialect::Boo),
+    ("miopen", Dialect::Miopen),
+    ("rocblas", Dialect::Rocblas),
+    ("hipblaslt", Dialect::Hipblaslt),
+];
+
+/// The driver that these words start, if their file names tell.
+pub fn guess_dialect(command: &[String]) -> Option<Dialect> {
+    let programs = command.iter().filter(|word| !word.contains('='));
+    programs
+        .filter_map(|word| word.rsplit('/').next())
+        .find_map(|file| {
+            let file = file.to_ascii_lowercase();
+            let mut named = NAMES.iter().filter(|(name, _)| file.contains(name));
+            named
+                .next()
+                .filter(|_| named.next().is_none())
+                .map(|&(_, dialect)| dialect)
+        })
+}
 
 /// Why some commands make no [`Lineup`].
 #[derive(Debug, thiserror::Error)]
@@ -99,13 +121,14 @@ impl Lineup {
     }
 
     /// The harness for a workload that was rewritten for [`Self::target`], unless that is empty.
+    ///
+    /// One process of BOO runs up to `batch_size` commands.
     pub fn harness(self, workload: Workload, batch_size: NonZeroUsize) -> Option<Drivers> {
         let first = workload.dialects().next()?;
         let known = |(kind, builds): (Option<_>, _)| (kind.unwrap_or(first), builds);
-        Drivers::several(
-            workload,
-            self.builds.into_iter().map(known).collect(),
-            batch_size,
-        )
+        let drivers: Vec<_> = self.builds.into_iter().map(known).collect();
+        let has_driver = |dialect| drivers.iter().any(|(kind, _)| *kind == dialect);
+        let is_runnable = workload.dialects().all(has_driver);
+        is_runnable.then(|| Drivers::new(workload, drivers, batch_size))
     }
 }

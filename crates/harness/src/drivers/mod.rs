@@ -17,8 +17,8 @@ mod output;
 mod workload;
 
 pub use by_hand::command_for;
-pub use harness::{Drivers, guess_dialect};
-pub use lineup::{Lineup, LineupError};
+pub use harness::Drivers;
+pub use lineup::{Lineup, LineupError, guess_dialect};
 pub use loader::{Census, Loader, Remark};
 pub use output::GPU_TIME;
 pub use workload::{Entry, Interpreter, LineError, Target, Workload};

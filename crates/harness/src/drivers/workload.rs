@@ -45,33 +45,26 @@ impl Entry {
     pub fn invocation(&self, iterations: Option<u32>) -> Command {
         let mut command = self.command.clone();
         command.extend(&self.reporting);
-        let mut add = |flag: &str, value: u32| {
-            command.flag(flag, value);
-        };
         match (self.command.dialect, self.policy.is_timed()) {
             // The clients always time.
             (client, _) if client.is_blas() => {
-                iterations
-                    .into_iter()
-                    .for_each(|count| add("--iters", count));
+                if let Some(iterations) = iterations {
+                    command.flag("--iters", iterations);
+                }
                 return command;
             }
             (Dialect::Boo, true) => {}
             // MIOpen's RNN ops have no `-t`, and print their GPU time beside the wall time.
             (Dialect::Miopen, is_timed) if self.command.op().starts_with("rnn") => {
-                if is_timed
-                    && !self
-                        .command
-                        .words()
-                        .any(|word| word == "-w" || word == "--wall")
-                {
-                    add("-w", 1);
+                let has_wall = command.words().any(|word| word == "-w" || word == "--wall");
+                if is_timed && !has_wall {
+                    command.flag("-w", 1);
                 }
             }
-            (_, is_timed) => add("-t", is_timed.into()),
+            (_, is_timed) => _ = command.flag("-t", u8::from(is_timed)),
         }
         if let Some(iterations) = iterations {
-            add("--iter", iterations);
+            command.flag("--iter", iterations);
         }
         command
     }
@@ -243,16 +236,6 @@ impl Workload {
 
     fn entries(&mut self) -> impl Iterator<Item = &mut Entry> {
         self.0.iter_mut2().map(|(ByProblem(entry), _)| entry)
-    }
-
-    /// How many distinct problems there are.
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    /// Whether there is no problem.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
     }
 
     /// The entries with their calls: most-called first, otherwise in order of appearance.
