@@ -62,7 +62,7 @@ fn announce(args: &Args, program: &str, command: &Command, verbose: bool) -> Res
         ),
     )?;
     if verbose {
-        let words = &command.args;
+        let words = command.args.join(" ");
         input::say(
             args,
             format_args!("{PREFIX}verbose:execute command with glob \"{program} {words}\""),

@@ -3,8 +3,6 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Words;
-
 /// Whose reading of a command applies. BOO and MIOpenDriver share most flags, but not all their meanings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -58,7 +56,11 @@ impl FromStr for Dialect {
 pub struct Command {
     /// How the words are to be read.
     pub dialect: Dialect,
-    words: Words,
+    /// The words, with spaces between them. A log has thousands of commands of fifty words, so a
+    /// string for each word would cost much of the time.
+    text: String,
+    /// Where each word ends in `text`.
+    ends: Vec<u32>,
 }
 
 impl Command {
@@ -68,8 +70,13 @@ impl Command {
     ///
     /// If they take more than 4 GiB.
     pub fn new(dialect: Dialect, words: &[impl AsRef<str>]) -> Self {
-        let words = words.iter().map(AsRef::as_ref).collect();
-        Self { dialect, words }
+        let mut command = Self {
+            dialect,
+            text: String::with_capacity(128),
+            ends: Vec::with_capacity(40),
+        };
+        command.extend(words);
+        command
     }
 
     /// A command that is only its op so far.
@@ -79,7 +86,10 @@ impl Command {
 
     /// The op, then its arguments.
     pub fn words(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.words.iter()
+        (0..self.ends.len()).map(|index| {
+            let start = index.checked_sub(1).map_or(0, |it| self.ends[it] + 1);
+            &self.text[start as usize..self.ends[index] as usize]
+        })
     }
 
     /// The first word, such as `convfp16` or `hipblaslt-bench`.
@@ -101,18 +111,16 @@ impl Command {
     /// Removes each flag that `is_unwanted`, given its value, and that value. A switch's is empty.
     pub fn remove_flags(&mut self, is_unwanted: impl Fn(&str, &str) -> bool) {
         let mut words = self.words().peekable();
-        let mut kept = Words::roomy();
+        let mut kept = Vec::new();
         while let Some(word) = words.next() {
             let value = words.next_if(|next| is_flag(word) && !is_flag(next));
             if !is_flag(word) || !is_unwanted(word, value.unwrap_or_default()) {
-                [word]
-                    .into_iter()
-                    .chain(value)
-                    .for_each(|word| kept.push(word));
+                kept.push(word);
+                kept.extend(value);
             }
         }
         drop(words);
-        self.words = kept;
+        *self = Self::new(self.dialect, &kept);
     }
 
     /// Appends the flag unless its value is the default.
@@ -133,7 +141,12 @@ impl Command {
 impl<S: AsRef<str>> Extend<S> for Command {
     fn extend<I: IntoIterator<Item = S>>(&mut self, words: I) {
         for word in words {
-            self.words.push(word.as_ref());
+            if !self.ends.is_empty() {
+                self.text.push(' ');
+            }
+            self.text.push_str(word.as_ref());
+            let end = self.text.len().try_into();
+            self.ends.push(end.expect("less than 4 GiB of arguments"));
         }
     }
 }
@@ -141,13 +154,10 @@ impl<S: AsRef<str>> Extend<S> for Command {
 impl fmt::Display for Command {
     /// Writes the words as a shell or a BOO commands file takes them.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let joined = self.words.joined();
-        // Counted in bytes and without branches, many are tested at once.
-        let count = |part: &[u8]| part.iter().map(|&it| u8::from(!is_plain(it))).sum::<u8>();
-        let parts = joined.as_bytes().chunks(128);
-        let unusual: usize = parts.map(|part| usize::from(count(part))).sum();
-        if unusual + 1 == self.words.len() && self.words().all(|word| !word.is_empty()) {
-            return f.write_str(joined);
+        // Most commands have nothing unusual but the spaces between their words.
+        let unusual = self.text.bytes().filter(|&byte| !is_plain(byte)).count();
+        if unusual + 1 == self.ends.len() && self.words().all(|word| !word.is_empty()) {
+            return f.write_str(&self.text);
         }
         let quote = |word| match shlex::try_quote(word) {
             Ok(quoted) if word.is_empty() || !word.bytes().all(is_plain) => quoted,

@@ -7,7 +7,6 @@ mod error;
 mod problem;
 mod read;
 mod registry;
-mod words;
 
 pub use command::{Command, Dialect, is_flag};
 pub use error::{CommandError, MAX_LINE_BYTES, ReadError};
@@ -17,4 +16,3 @@ pub use problem::{
 };
 pub use read::{Line, Memo, Reader, Skip, Source};
 pub use registry::Registry;
-pub use words::Words;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use benchforge_commands::case_file::{self, Command, ErrorKind, Sweep, Variables, Words};
+use benchforge_commands::case_file::{self, Command, ErrorKind, Sweep, Variables};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -34,12 +34,12 @@ fn errors(bytes: &[u8], variables: &Variables) -> Vec<String> {
     errors.iter().map(ToString::to_string).collect()
 }
 
-fn words(text: &str) -> Arc<Words> {
-    Arc::new(text.split(' ').collect())
+fn words(text: &str) -> Arc<[String]> {
+    text.split(' ').map(String::from).collect()
 }
 
 fn args(command: &Command) -> Vec<&str> {
-    command.args.iter().collect()
+    command.args.iter().map(String::as_str).collect()
 }
 
 fn sweep(text: &str) -> Sweep {
@@ -365,7 +365,7 @@ proptest! {
         let whole = sweep(&options.collect::<Vec<_>>().join(" "));
         let samples: Vec<_> = picks.iter().map(|pick| pick.index(whole.samples())).collect();
         let part = whole.part(samples.iter().copied());
-        let job = Sweep::parse(Arc::new(part.args("o").into_iter().collect())).unwrap().unwrap();
+        let job = Sweep::parse(part.args("o").into_iter().map(String::from).collect()).unwrap().unwrap();
         prop_assert_eq!(job.samples(), part.samples());
         for sample in samples {
             prop_assert_eq!(job.sample_args(part.position(sample).unwrap()), whole.sample_args(sample));

@@ -1,9 +1,5 @@
 //! Arguments that `rocsparse-bench` takes without a word, but not as their author meant.
 
-use std::ops::Range;
-
-use crate::Words;
-
 pub(super) const MATRIX_OPTIONS: [&str; 6] = [
     "--rocalution",
     "--rocsparseio",
@@ -25,21 +21,15 @@ const PATH_FIELD: usize = 128;
 const NAME_FIELD: usize = 64;
 
 /// A warning for each option that will go astray.
-pub(super) fn doubts(args: &Words, is_sweep: bool) -> impl Iterator<Item = String> {
+pub(super) fn doubts(args: &[String], is_sweep: bool) -> impl Iterator<Item = String> {
     let is_option = |word: &str| word.starts_with('-') && !is_negative(word);
-    let mut options = (0..args.len())
-        .filter(move |&at| is_option(&args[at]))
-        .peekable();
-    std::iter::from_fn(move || {
-        let at = options.next()?;
-        Some((at, options.peek().copied().unwrap_or(args.len())))
-    })
-    .filter_map(move |(at, end)| doubt(args, &args[at], at + 1..end, is_sweep))
+    args.chunk_by(move |_, next| !is_option(next))
+        .filter(move |words| is_option(&words[0]))
+        .filter_map(move |words| doubt(&words[0], &words[1..], is_sweep))
 }
 
-fn doubt(args: &Words, option: &str, values: Range<usize>, is_sweep: bool) -> Option<String> {
+fn doubt(option: &str, values: &[String], is_sweep: bool) -> Option<String> {
     let count = values.len();
-    let mut values = values.map(|at| &args[at]);
     if option.contains('=') {
         Some(format!(
             "rocsparse-bench ignores {option}: write a space for the `=`"
@@ -51,9 +41,9 @@ fn doubt(args: &Words, option: &str, values: Range<usize>, is_sweep: bool) -> Op
             "without --bench-x, only the first of the {count} values of {option} is measured"
         ))
     } else if MATRIX_OPTIONS.contains(&option) {
-        values.find_map(overflow)
+        values.iter().find_map(|path| overflow(path))
     } else if count > 1 {
-        let negative = values.find(|value| is_negative(value))?;
+        let negative = values.iter().find(|value| is_negative(value))?;
         Some(format!(
             "not all values of {option} are measured: in a sweep {negative} counts as an option"
         ))

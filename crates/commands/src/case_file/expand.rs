@@ -4,7 +4,7 @@ use std::collections::hash_map::{Entry, HashMap};
 
 use super::doubts::MATRIX_OPTIONS;
 use super::wildcard::Word;
-use super::{DATA_DIR, ErrorKind, MAX_ARGUMENT_BYTES, Words};
+use super::{DATA_DIR, ErrorKind, MAX_ARGUMENT_BYTES};
 
 const OUTPUT_OPTIONS: [&str; 2] = ["--bench-o", "--memstat-report"];
 
@@ -64,8 +64,8 @@ fn in_name(character: char) -> bool {
 pub(super) struct Expander<'a> {
     variables: &'a Variables,
     /// The matches of each word as written, since many commands repeat one pattern.
-    matches: HashMap<String, Words>,
-    /// The size of the arguments of all earlier entries.
+    matches: HashMap<String, Vec<String>>,
+    /// The size of the arguments so far.
     bytes: usize,
 }
 
@@ -90,24 +90,26 @@ impl<'a> Expander<'a> {
         &mut self,
         entry: &str,
         warnings: &mut Vec<String>,
-    ) -> Result<Words, Vec<ErrorKind>> {
-        let (mut args, mut faults) = (Words::default(), Vec::new());
+    ) -> Result<Vec<String>, Vec<ErrorKind>> {
+        let (mut args, mut faults) = (Vec::new(), Vec::new());
         let mut option = "";
         for written in entry.split(' ').filter(|word| !word.is_empty()) {
             if written.starts_with('-') {
                 option = written;
             }
+            let before = args.len();
             if let Err(fault) = self.expand(written, option, &mut args, warnings) {
                 faults.push(fault);
                 if matches!(faults.last(), Some(ErrorKind::NoDataDir)) {
                     break;
                 }
             }
-            if self.bytes + args.bytes() > MAX_ARGUMENT_BYTES {
+            let size = |arg: &String| size_of::<String>() + arg.len();
+            self.bytes += args[before..].iter().map(size).sum::<usize>();
+            if self.bytes > MAX_ARGUMENT_BYTES {
                 return Err(vec![ErrorKind::TooManyArguments]);
             }
         }
-        self.bytes += args.bytes();
         if faults.is_empty() {
             Ok(args)
         } else {
@@ -120,7 +122,7 @@ impl<'a> Expander<'a> {
         &mut self,
         written: &str,
         option: &str,
-        args: &mut Words,
+        args: &mut Vec<String>,
         warnings: &mut Vec<String>,
     ) -> Result<(), ErrorKind> {
         let mut word = Word::default();
@@ -146,12 +148,10 @@ impl<'a> Expander<'a> {
         if !OUTPUT_OPTIONS.contains(&option) && (in_data_dir || word.has_wildcard()) {
             let matches = match self.matches.entry(written.to_owned()) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => {
-                    new.insert(word.matches()?.iter().map(String::as_str).collect())
-                }
+                Entry::Vacant(new) => new.insert(word.matches()?),
             };
             if !matches.is_empty() {
-                matches.iter().for_each(|path| args.push(path));
+                args.extend_from_slice(matches);
                 return Ok(());
             } else if in_data_dir || MATRIX_OPTIONS.contains(&option) {
                 return Err(ErrorKind::NoMatch(word.text().into()));
@@ -161,7 +161,7 @@ impl<'a> Expander<'a> {
             ));
         }
         if !word.text().is_empty() {
-            args.push(word.text());
+            args.push(word.text().into());
         }
         Ok(())
     }

@@ -35,8 +35,6 @@ pub use expand::Variables;
 pub use outputs::separate_outputs;
 pub use sweep::{Part, Sweep};
 
-pub use crate::Words;
-
 /// One entry of `cmdlines`, ready to run.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -48,7 +46,7 @@ pub struct Command {
     /// The entry as written, with the device filled in.
     pub text: String,
     /// The arguments, with variables and wildcards expanded. None is empty.
-    pub args: Arc<Words>,
+    pub args: Arc<[String]>,
     /// What the arguments sweep, if `--bench-x` is among them.
     pub sweep: Option<Box<Sweep>>,
     /// What will run, but hardly as its author meant.
@@ -131,7 +129,7 @@ impl<'a> Reader<'a> {
         entry: &str,
     ) -> Result<Command, Vec<ErrorKind>> {
         let mut warnings = Vec::new();
-        let args = Arc::new(self.expander.arguments(entry, &mut warnings)?);
+        let args = Arc::from(self.expander.arguments(entry, &mut warnings)?);
         let sweep = Sweep::parse(Arc::clone(&args)).map_err(|fault| vec![fault])?;
         self.samples += sweep.as_ref().map_or(1, Sweep::samples);
         if self.samples > MAX_SAMPLES {

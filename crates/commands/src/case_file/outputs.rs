@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Command, Sweep};
@@ -21,24 +22,17 @@ pub fn separate_outputs(commands: &mut [Command]) -> Vec<(usize, String)> {
         .chunk_by(|one, next| Arc::ptr_eq(&one.file, &next.file))
         .map(|same_file| identity(&same_file[0].file))
         .collect();
-    let mut writers = Vec::new();
+    let mut writers = IndexMap::<_, Vec<_>>::new();
     for (index, command) in commands.iter().enumerate() {
         if let Some(sweep) = &command.sweep {
-            writers.push((identity(sweep.output().as_ref()), index));
+            let output = identity(sweep.output().as_ref());
+            writers.entry(output).or_default().push(index);
         }
     }
-    writers.sort_unstable();
-    let mut shared: Vec<_> = writers
-        .chunk_by(|one, next| one.0 == next.0)
-        .filter(|group| group.len() > 1 || case_files.contains(&group[0].0))
-        .collect();
-    shared.sort_unstable_by_key(|group| group[0].1);
-
-    let mut taken = case_files;
-    taken.extend(writers.iter().map(|(output, _)| output.clone()));
+    let mut taken: FxHashSet<_> = writers.keys().chain(&case_files).cloned().collect();
+    writers.retain(|output, group| group.len() > 1 || case_files.contains(output));
     let mut renamed = Vec::new();
-    for group in shared {
-        let group: Vec<_> = group.iter().map(|&(_, index)| index).collect();
+    for group in writers.into_values() {
         let is_device = |sweep: &Sweep| fs::metadata(sweep.output()).is_ok_and(|it| !it.is_file());
         if commands[group[0]].sweep.as_deref().is_some_and(is_device) {
             continue;
@@ -61,36 +55,30 @@ pub fn separate_outputs(commands: &mut [Command]) -> Vec<(usize, String)> {
 }
 
 /// Tells commands apart by their case files' paths below the folder that holds them all.
-fn labels(commands: &[Command], group: &[usize]) -> impl Iterator<Item = String> + use<> {
+fn labels(commands: &[Command], group: &[usize]) -> Vec<String> {
     let files: Vec<_> = group
-        .chunk_by(|&one, &next| Arc::ptr_eq(&commands[one].file, &commands[next].file))
-        .map(|same_file| (resolve(&commands[same_file[0]].file), same_file.len()))
+        .iter()
+        .map(|&index| resolve(&commands[index].file))
         .collect();
-    let holds_all = |folder: &&Path| files.iter().all(|(file, _)| file.starts_with(folder));
-    let mut folders = files[0].0.ancestors().skip(1);
+    let holds_all = |folder: &&Path| files.iter().all(|file| file.starts_with(folder));
+    let mut folders = files[0].ancestors().skip(1);
     let common = folders.find(holds_all).unwrap_or("".as_ref());
     let name = |file: &Path| {
         let relative = file.strip_prefix(common).unwrap_or(file).with_extension("");
         let name = relative.to_string_lossy().replace(['/', '\\'], "-");
         name[name.ceil_char_boundary(name.len().saturating_sub(MAX_LABEL))..].to_owned()
     };
-    let mut uses = FxHashMap::<String, usize>::default();
-    let mut numbers = Vec::new();
-    for (file, count) in &files {
-        let used = uses.entry(name(file)).or_default();
-        numbers.push((name(file), *used + 1..=*used + count));
-        *used += count;
+    let mut labels: Vec<_> = files.iter().map(|file| name(file)).collect();
+    let mut namesakes = FxHashMap::<_, Vec<_>>::default();
+    for label in &mut labels {
+        namesakes.entry(label.clone()).or_default().push(label);
     }
-    numbers.into_iter().flat_map(move |(name, numbers)| {
-        let is_alone = uses[&name] == 1;
-        numbers.map(move |number| {
-            if is_alone {
-                name.clone()
-            } else {
-                format!("{name}-{number}")
-            }
-        })
-    })
+    for same in namesakes.into_values().filter(|same| same.len() > 1) {
+        for (label, number) in same.into_iter().zip(1..) {
+            *label += &format!("-{number}");
+        }
+    }
+    labels
 }
 
 /// `out/a.json` with the label `x` is `out/a-x.json`.

@@ -3,7 +3,7 @@
 use std::iter::once;
 use std::sync::Arc;
 
-use super::{ErrorKind, MAX_SAMPLES, Words};
+use super::{ErrorKind, MAX_SAMPLES};
 
 const X: &str = "--bench-x";
 const OUTPUT: &str = "--bench-o";
@@ -17,7 +17,7 @@ const DEFAULT_OUTPUT: &str = "a.json";
 /// from the left.
 #[derive(Clone, Debug)]
 pub struct Sweep {
-    args: Arc<Words>,
+    args: Arc<[String]>,
     items: Box<[Item]>,
     /// The options that vary, X first.
     axes: Box<[Item]>,
@@ -49,13 +49,13 @@ impl Item {
 
 impl Sweep {
     /// Reads arguments as `rocsparse-bench` does. Without `--bench-x` there is no sweep.
-    pub fn parse(args: Arc<Words>) -> Result<Option<Self>, ErrorKind> {
+    pub fn parse(args: Arc<[String]>) -> Result<Option<Self>, ErrorKind> {
         let Some(marker) = args.iter().position(|arg| arg == X) else {
             return Ok(None);
         };
         let items: Box<[_]> = items(&args).collect();
         for &Item { at, .. } in &items {
-            let word = &args[at];
+            let word = args[at].as_str();
             if matches!(word, OUTPUT | RUNS)
                 && (at + 1 == args.len() || args[at + 1].starts_with("--"))
             {
@@ -84,10 +84,9 @@ impl Sweep {
     }
 
     /// A sweep of the one sample that arguments without `--bench-x` describe, if they allow it.
-    pub fn of_one_sample(args: &Words) -> Option<Self> {
+    pub fn of_one_sample(args: &[String]) -> Option<Self> {
         let x = items(args).find(Item::can_be_x)?.at;
-        let args = args.iter().take(x).chain([X]).chain(args.iter().skip(x));
-        Self::parse(Arc::new(args.collect()))
+        Self::parse([&args[..x], &[X.into()], &args[x..]].concat().into())
             .ok()?
             .filter(|sweep| sweep.samples() == 1)
     }
@@ -137,7 +136,7 @@ impl Sweep {
     /// The arguments of one sample, as its `cmdline` in a result file has them.
     pub fn sample_args(&self, sample: usize) -> Vec<&str> {
         let with_role = |role| self.items.iter().filter(move |item| item.role == role);
-        let mut args = Vec::from_iter(with_role(Role::Stray).map(|item| &self.args[item.at]));
+        let mut args = Vec::from_iter(with_role(Role::Stray).map(|item| &*self.args[item.at]));
         for item in with_role(Role::Option) {
             args.push(&self.args[item.at]);
             if item.values > 0 {
@@ -165,15 +164,13 @@ impl Sweep {
     }
 
     /// Makes the command write another file, and returns its new arguments.
-    pub(super) fn set_output(&mut self, output: &str) -> Arc<Words> {
-        let old = self.find(OUTPUT);
-        let words = self.args.iter().enumerate();
-        let kept = words.map(|(at, word)| match old {
-            Some(old) if at == old.at + 1 => output,
-            _ => word,
-        });
-        let added = old.is_none().then_some([OUTPUT, output]);
-        self.args = Arc::new(kept.chain(added.into_iter().flatten()).collect());
+    pub(super) fn set_output(&mut self, output: &str) -> Arc<[String]> {
+        let mut args = self.args.to_vec();
+        match self.find(OUTPUT) {
+            Some(old) => args[old.at + 1] = output.into(),
+            None => args.extend([OUTPUT.into(), output.into()]),
+        }
+        self.args = args.into();
         self.items = items(&self.args).collect();
         Arc::clone(&self.args)
     }
@@ -184,7 +181,7 @@ impl Sweep {
     }
 
     fn find(&self, option: &str) -> Option<&Item> {
-        self.items.iter().find(|item| &self.args[item.at] == option)
+        self.items.iter().find(|item| self.args[item.at] == option)
     }
 
     /// A value of the option at a position.
@@ -208,11 +205,11 @@ impl Sweep {
 }
 
 /// Groups arguments.
-fn items(args: &Words) -> impl Iterator<Item = Item> {
+fn items(args: &[String]) -> impl Iterator<Item = Item> {
     let mut next = 0;
     std::iter::from_fn(move || {
         let at = Some(next).filter(|&at| at < args.len())?;
-        let (role, values) = match &args[at] {
+        let (role, values) = match args[at].as_str() {
             X | TABLES => (Role::Control, 0),
             OUTPUT | RUNS => (Role::Control, 1),
             word if word.starts_with('-') => {
@@ -240,7 +237,7 @@ impl Part<'_> {
         let mut args = Vec::new();
         let mut output = Some(output);
         for item in &sweep.items {
-            let word = &sweep.args[item.at];
+            let word = sweep.args[item.at].as_str();
             args.push(word);
             if let Some(axis) = sweep.axis(item) {
                 args.extend(kept[axis].iter().map(|&value| sweep.value(item.at, value)));

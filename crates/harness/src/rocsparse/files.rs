@@ -41,14 +41,14 @@ pub enum Error {
 
 fn unwritable(command: &Command, path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |cause| Error::Io {
-        place: command.place().to_string(),
+        place: command.place(),
         path: path.into(),
         cause,
     }
 }
 
 fn refusal(command: &Command, cause: String) -> Error {
-    let place = command.place().to_string();
+    let place = command.place();
     Error::Command { place, cause }
 }
 

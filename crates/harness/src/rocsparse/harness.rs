@@ -1,7 +1,7 @@
 //! The commands of case files as the cases of a sweep.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
@@ -26,7 +26,7 @@ pub struct Rocsparse {
     split: Option<Split>,
     /// The first case of each command, then the number of cases.
     pub(super) starts: Vec<usize>,
-    renamed: BTreeMap<usize, String>,
+    names: Vec<String>,
     /// The commands and variants whose date, library and GPU are in the journal.
     with_head: Mutex<HashSet<(usize, usize)>>,
 }
@@ -95,10 +95,10 @@ impl Rocsparse {
             commands,
             split,
             starts,
-            renamed: BTreeMap::new(),
+            names: Vec::new(),
             with_head: Mutex::default(),
         };
-        harness.renamed = tell_apart(harness.case_count(), |case, depth| {
+        harness.names = tell_apart(harness.case_count(), |case, depth| {
             harness.plain_name(case, depth)
         });
         harness
@@ -138,7 +138,7 @@ impl Rocsparse {
     fn plain_name(&self, case: usize, depth: usize) -> String {
         match self.sample(case) {
             Some(sample) => case_name(sample.sweep.sample_args(sample.index()), depth),
-            None => case_name(self.command_of(case).args.iter(), depth),
+            None => case_name(self.command_of(case).args.iter().map(String::as_str), depth),
         }
     }
 
@@ -221,9 +221,7 @@ impl Harness for Rocsparse {
     }
 
     fn case_name(&self, case: usize) -> Cow<'_, str> {
-        self.renamed
-            .get(&case)
-            .map_or_else(|| self.plain_name(case, 1).into(), Cow::from)
+        Cow::from(&self.names[case])
     }
 
     fn define(&self, include: &mut dyn FnMut(&[u8])) {
@@ -249,13 +247,10 @@ impl Harness for Rocsparse {
     }
 
     fn job_len(&self, cases: &[usize]) -> usize {
-        if !cases
-            .get(1)
-            .is_some_and(|&next| self.stays_with_previous(next))
-        {
+        let key = self.job_key(cases[0]);
+        if key.is_none() {
             return 1;
         }
-        let key = self.job_key(cases[0]);
         let mut len = 1 + cases[1..]
             .iter()
             .take_while(|&&case| self.job_key(case) == key)
@@ -272,14 +267,13 @@ impl Harness for Rocsparse {
     }
 
     fn command(&self, job: &Job) -> io::Result<exec::Command> {
-        let program = self.variants[job.variant]
-            .command
-            .iter()
-            .map(String::as_str);
-        let mut command = match self.plan(job) {
-            Some((part, file)) => exec::Command::new(program.chain(part.args(&file))),
-            None => exec::Command::new(program.chain(self.command_of(job.cases[0]).args.iter())),
-        };
+        let mut command = exec::Command::new(&self.variants[job.variant].command);
+        match self.plan(job) {
+            Some((part, file)) => command.argv.extend(part.args(&file).iter().map(Into::into)),
+            None => {
+                (command.argv).extend(self.command_of(job.cases[0]).args.iter().map(Into::into))
+            }
+        }
         if self.split.is_none() {
             (command.stdin, command.stdout, command.stderr) =
                 (Input::Inherit, Output::Inherit, Output::Inherit);

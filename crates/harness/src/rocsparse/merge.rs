@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use benchforge_commands::case_file::{Sweep, Words};
+use benchforge_commands::case_file::Sweep;
 use benchforge_results::{Measurement, Outcome, Results, median};
 use benchforge_sweep::Harness;
 use serde_json::value::RawValue;
@@ -23,7 +23,7 @@ pub struct Merged<'a> {
     /// Those that it lacks, since a sample of theirs failed or has not run.
     pub left_out: Vec<&'a str>,
     program: String,
-    args: &'a Words,
+    args: &'a [String],
     sweep: &'a Sweep,
     variant: usize,
     /// The index of each kept X value.
@@ -118,7 +118,8 @@ impl Merged<'_> {
         for (key, value) in head.unwrap_or_default() {
             write_field(out, &key, &value)?;
         }
-        write_field(out, "cmdline", &format!("{} {}", self.program, self.args))?;
+        let args = self.args.join(" ");
+        write_field(out, "cmdline", &format!("{} {args}", self.program))?;
         write_field(out, "xargs", &self.kept)?;
         write_field(out, "yargs", &titles)?;
         write!(out, "\"results\": [")?;

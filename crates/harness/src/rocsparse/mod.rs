@@ -16,7 +16,7 @@ use crate::tool::Tool;
 pub(crate) const TOOL: Tool = Tool {
     name: "rocsparse-bench",
     json: &[saved::FORMAT],
-    describe: |names, _, take| names::describe(names).for_each(take),
+    describe: |all, _, take| all.iter().for_each(|it| take(names::describe(it))),
     in_turns: "rocsparse-bench-execute --baseline BASE_DIR -w NEW_DIR CASE.json",
     ..Tool::PLAIN
 };

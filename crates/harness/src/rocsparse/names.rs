@@ -1,15 +1,9 @@
 //! The names of samples, which a run and a saved file share, and what they say.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use benchforge_results::{Description, Shape};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::saved::CaseNames;
-
-/// Paths that agree in this many last parts are named in full.
-const MAX_DEPTH: usize = 16;
 
 /// The flags that read or generate a matrix.
 const MATRIX_FLAGS: &str = "--file --rocalution --rocsparseio --mtx --smtx --bsmtx -m --sizem \
@@ -34,18 +28,16 @@ pub(super) fn case_name<'a>(arguments: impl IntoIterator<Item = &'a str>, depth:
     kept.join(" ")
 }
 
-/// New names for those of `count` samples that share one at depth 1: they keep more of their
+/// The names of `count` samples. Those that would share one at depth 1 keep more of their
 /// paths, or else are numbered. `name` gives a sample's [`case_name`] at a depth.
-pub(super) fn tell_apart(
-    count: usize,
-    name: impl Fn(usize, usize) -> String,
-) -> BTreeMap<usize, String> {
+pub(super) fn tell_apart(count: usize, name: impl Fn(usize, usize) -> String) -> Vec<String> {
+    let mut all: Vec<_> = (0..count).map(|sample| name(sample, 1)).collect();
     let mut by_name = FxHashMap::<_, Vec<_>>::default();
-    for sample in 0..count {
-        by_name.entry(name(sample, 1)).or_default().push(sample);
+    for (sample, name) in all.iter().enumerate() {
+        by_name.entry(name).or_default().push(sample);
     }
-    let mut renamed = BTreeMap::new();
-    for namesakes in by_name.into_values().filter(|group| group.len() > 1) {
+    let shared = Vec::from_iter(by_name.into_values().filter(|group| group.len() > 1));
+    for namesakes in shared {
         let samples = || namesakes.iter().copied();
         let names = |depth| {
             samples()
@@ -53,41 +45,27 @@ pub(super) fn tell_apart(
                 .collect::<Vec<_>>()
         };
         let distinct = |names: &Vec<String>| names.iter().collect::<FxHashSet<_>>().len();
-        let in_full = names(usize::MAX);
-        let most = distinct(&in_full);
-        let shortest = (1..=MAX_DEPTH)
-            .map(names)
-            .find(|names| distinct(names) == most)
-            .unwrap_or(in_full);
+        let most = distinct(&names(usize::MAX));
+        let shortest = (1..).map(names).find(|names| distinct(names) == most);
+        let shortest = shortest.expect("at some depth, every path is whole");
         let mut unique = CaseNames::default();
-        renamed.extend(samples().zip(shortest.iter().map(|name| unique.next(name).into_owned())));
+        for (sample, name) in samples().zip(&shortest) {
+            all[sample] = unique.next(name).into_owned();
+        }
     }
-    renamed
+    all
 }
 
 /// The arguments that give the matrix are the shape, and the others are the kernel.
-pub(super) fn describe(names: &[&str]) -> impl Iterator<Item = Description> {
-    let (mut kernels, mut shapes) = (FxHashMap::default(), FxHashMap::default());
-    let describe = move |name: &&str| {
-        let (mut kernel, mut shape) = (Vec::new(), Vec::new());
-        let mut is_shape = false;
-        for word in name.split(' ') {
-            if word.starts_with('-') {
-                is_shape = MATRIX_FLAGS.split(' ').any(|flag| flag == word);
-            }
-            if is_shape { &mut shape } else { &mut kernel }.push(word);
-        }
-        let kernel = kernels.entry(kernel.join(" "));
-        let shape = shapes.entry(shape.join(" ")).or_insert_with_key(|label| {
-            let options = shape.chunk_by(|_, next| !next.starts_with('-'));
-            let named = options.map(|it| (it[0].trim_start_matches('-'), it[1..].join(" ")));
-            Arc::new(Shape::labelled(label, named))
-        });
-        Description {
-            kernel: Arc::clone(kernel.or_insert_with_key(|text| Arc::from(text.as_str()))),
-            shape: Arc::clone(shape),
-            ..Description::default()
-        }
-    };
-    names.iter().map(describe)
+pub(super) fn describe(name: &str) -> Description {
+    let words: Vec<_> = name.split(' ').collect();
+    let (shape, kernel): (Vec<_>, Vec<_>) = words
+        .chunk_by(|_, next| !next.starts_with('-'))
+        .partition(|option| MATRIX_FLAGS.split(' ').any(|flag| flag == option[0]));
+    let parameters = (shape.iter()).map(|it| (it[0].trim_start_matches('-'), it[1..].join(" ")));
+    Description {
+        kernel: kernel.concat().join(" ").into(),
+        shape: Shape::labelled(&shape.concat().join(" "), parameters).into(),
+        ..Description::default()
+    }
 }

@@ -36,18 +36,8 @@ pub struct Timing {
 }
 
 impl Timing {
-    /// A routine that cannot take a matrix, such as a solver one that is not square, returns
-    /// without a word and leaves the time at 0.
-    pub fn outcome(&self) -> Outcome {
-        if self.time[0].0 == 0.0 {
-            Outcome::Skipped("rocsparse-bench timed nothing".into())
-        } else {
-            Outcome::Measured(self.values())
-        }
-    }
-
     /// The medians. Only `time` gates: `flops` and `bandwidth` follow from it, or are 0.
-    pub fn values(&self) -> Vec<Value> {
+    pub fn outcome(&self) -> Outcome {
         static METRICS: LazyLock<[Arc<Metric>; 3]> = LazyLock::new(|| {
             [
                 Metric::gated("time", "s", Direction::Lower),
@@ -55,12 +45,14 @@ impl Timing {
                 Metric::informative("bandwidth", "GB/s", Direction::Higher),
             ]
         });
+        // A routine that cannot take a matrix, such as a solver one that is not square, returns
+        // without a word and leaves the time at 0.
+        if self.time[0].0 == 0.0 {
+            return Outcome::Skipped("rocsparse-bench timed nothing".into());
+        }
         let medians = [self.time[0].0 / 1e3, self.flops[0].0, self.bandwidth[0].0];
-        METRICS
-            .iter()
-            .zip(medians)
-            .map(|(metric, median)| Value::new(metric, median))
-            .collect()
+        let value = |(metric, median)| Value::new(metric, median);
+        Outcome::Measured(METRICS.iter().zip(medians).map(value).collect())
     }
 }
 
@@ -92,22 +84,17 @@ fn read(document: &mut Document) -> Result<Parsed, Error> {
         let x_value = sample.checked_rem(xargs.len()).map(|x| xargs[x].as_str());
         case_name(arguments(&samples[sample].cmdline, x_value), depth)
     };
-    let mut renamed = tell_apart(samples.len(), name);
-    let cases = samples.iter().enumerate().map(|(index, sample)| {
-        let name = renamed.remove(&index).unwrap_or_else(|| name(index, 1));
-        (name, sample.timing.outcome())
-    });
+    let names = tell_apart(samples.len(), name);
+    let outcomes = samples.iter().map(|sample| sample.timing.outcome());
     let gpu = document
         .field::<Option<Gpu>>("config gpu")?
         .map(|gpu| format!("capability {}, {} MiB", gpu.capability, gpu.memory));
     Ok(Parsed {
-        descriptions: Vec::new(),
-        run: None,
         machine: Machine {
             gpu,
             ..Machine::default()
         },
-        program: None,
-        cases: cases.collect(),
+        cases: names.into_iter().zip(outcomes).collect(),
+        ..Parsed::default()
     })
 }
