@@ -65,13 +65,18 @@ impl Side {
         let program = Path::new(&command[0]);
         let is_elsewhere = program.is_absolute() && (is_far_path(program) || !program.exists());
         if self.is_far && (is_elsewhere || !command[0].contains('/')) {
-            return Ok(Variant {
-                command,
-                folder: self.folder.clone(),
-                ..Variant::default()
-            });
+            return Ok(self.unchecked(command));
         }
         Ok(variant_in(self.folder.clone(), "", command)?)
+    }
+
+    /// The variant that these words start, without a look for its program.
+    fn unchecked(&self, command: Vec<String>) -> Variant {
+        Variant {
+            command,
+            folder: self.folder.clone(),
+            ..Variant::default()
+        }
     }
 
     fn malformed(&self) -> Error {
@@ -96,11 +101,7 @@ fn without_shell(sides: &[Side], comes_later: ComesLater) -> Result<Vec<Variant>
         if program == words.len() {
             return Err(side.malformed());
         } else if program == 0 && comes_later(&words[0]) {
-            return Ok(Variant {
-                command: words,
-                folder: side.folder.clone(),
-                ..Variant::default()
-            });
+            return Ok(side.unchecked(words));
         }
         let mut variant = side.variant(words[program..].to_vec())?;
         if program > 0 {
@@ -110,15 +111,10 @@ fn without_shell(sides: &[Side], comes_later: ComesLater) -> Result<Vec<Variant>
     })
 }
 
-/// As [`direct_sides`], unless a command needs a shell. Then all get it, so that all pay for it.
-pub fn direct_or_shell(sides: &[Side]) -> Result<Vec<Variant>, Error> {
-    variants(sides, &|_| false)
-}
-
 /// Whether a program is not known until a job starts, as when a step builds it.
 type ComesLater<'a> = &'a dyn Fn(&str) -> bool;
 
-/// As [`direct_or_shell`], but some programs are not looked for.
+/// As [`direct_sides`], unless a command needs a shell. Then all get it, so that all pay for it.
 pub(crate) fn variants(sides: &[Side], comes_later: ComesLater) -> Result<Vec<Variant>, Error> {
     let shell = match sides.iter().map(syntax).max() {
         Some(Syntax::Pipeline) => PIPELINE_SHELL,
@@ -216,10 +212,8 @@ mod tests {
     }
 
     fn variants(texts: &[&str]) -> Vec<Variant> {
-        direct_or_shell(&Side::all(&Vec::from_iter(
-            texts.iter().map(|&it| it.into()),
-        )))
-        .unwrap()
+        let texts = Vec::from_iter(texts.iter().map(|&it| it.into()));
+        super::variants(&Side::all(&texts), &|_| false).unwrap()
     }
 
     #[test]

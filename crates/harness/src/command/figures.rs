@@ -8,8 +8,8 @@ use benchforge_results::{IndexMap, Metric, Shape, Value, convert, usual_unit};
 use super::pattern::{Figure, Pattern};
 use super::repetitions::Surroundings;
 
-/// The values of each case by its label. Those of the command itself have no shape.
-pub(super) type Printed = IndexMap<Option<String>, (Option<Shape>, Vec<Value>)>;
+/// Each value, with the shape of its case. Those of the command itself have none.
+pub(super) type Printed = Vec<(Option<Shape>, Value)>;
 
 /// Reads each pattern from the first stream that has a match of it.
 pub(super) fn read(patterns: &[Pattern], streams: &[Cow<str>]) -> Result<Printed, String> {
@@ -32,9 +32,7 @@ pub(super) fn read(patterns: &[Pattern], streams: &[Cow<str>]) -> Result<Printed
             cases.entry(label).or_default().push(index);
         }
         if cases.len() < figures.len() && !pattern.has_repetitions() {
-            let matches: Vec<_> =
-                (figures.iter().map(|it| (it.span.clone(), it.value.start()))).collect();
-            let surroundings = Surroundings::new(&streams[stream], &spans[stream], &matches);
+            let surroundings = Surroundings::new(&streams[stream], &spans[stream], &figures);
             let mut pairs = cases.values().flat_map(|own| own.windows(2));
             if let Some([one, other]) = pairs.find_map(|it| surroundings.difference(it[0], it[1])) {
                 return Err(format!(
@@ -50,15 +48,10 @@ pub(super) fn read(patterns: &[Pattern], streams: &[Cow<str>]) -> Result<Printed
             (declared, _) => declared,
         };
         let metric = Metric::gated(&pattern.metric().name, unit, pattern.metric().direction);
-        for (label, own) in cases {
+        for own in cases.values() {
             let samples = own.iter().map(|&index| number(&figures[index], &metric));
             let value = Value::from_samples(&metric, samples.collect::<Result<_, _>>()?);
-            let new = || (figures[own[0]].case.clone(), Vec::new());
-            printed
-                .entry(label.cloned())
-                .or_insert_with(new)
-                .1
-                .push(value);
+            printed.push((figures[own[0]].case.clone(), value));
         }
     }
     Ok(printed)
@@ -80,8 +73,8 @@ mod tests {
 
     fn values(pattern: &str, stdout: &str, stderr: &str) -> Result<Vec<String>, String> {
         let printed = read(&[pattern.parse().unwrap()], &[stdout.into(), stderr.into()])?;
-        let show = |(label, (_, values)): (Option<String>, (_, Vec<Value>))| {
-            let (label, Value { value, metric, .. }) = (label.unwrap_or_default(), &values[0]);
+        let show = |(shape, Value { value, metric, .. }): (Option<Shape>, Value)| {
+            let label = shape.unwrap_or_default().label;
             format!("{label} {value} {}", metric.unit).trim().to_owned()
         };
         Ok(printed.into_iter().map(show).collect())

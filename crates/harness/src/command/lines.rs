@@ -9,6 +9,8 @@ use benchforge_results::{Error, Secrets, open_text};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::saved::CaseNames;
+
 const MAX_BYTES: u64 = 1 << 30;
 
 /// The distinct lines of a file, each cut into words as a shell would, with nothing expanded.
@@ -57,21 +59,17 @@ impl Lines {
 
     /// Lines that differ only in their secrets are numbered.
     fn mask_secrets(&mut self) {
-        let mut seen = FxHashMap::default();
+        let mut masked = Vec::new();
         for (index, line) in self.counts.keys().enumerate() {
-            if !line.contains(['=', '@']) {
-                continue;
+            if line.contains(['=', '@'])
+                && let Cow::Owned(name) = Secrets::of(words(line)).redact(line)
+            {
+                masked.push((index, name));
             }
-            let words = words(line);
-            if let Cow::Owned(name) = Secrets::of(&words).redact(line) {
-                let count = seen.entry(name.clone()).or_insert(0);
-                *count += 1;
-                let name = match *count {
-                    1 => name,
-                    count => format!("{name} #{count}"),
-                };
-                self.masked.insert(index, name);
-            }
+        }
+        let mut names = CaseNames::default();
+        for (index, name) in &masked {
+            self.masked.insert(*index, names.next(name).into());
         }
     }
 

@@ -29,8 +29,7 @@ pub use pattern::{Pattern, PatternError};
 pub use plan::Plan;
 
 use crate::blas;
-use crate::command_line::SHELL;
-use crate::command_line::Side;
+use crate::command_line::{SHELL, Side};
 use crate::tool::Tool;
 use plan::Planned;
 
@@ -125,9 +124,9 @@ impl Commands {
                 .all(|pattern| pattern.metric().name != value.metric.name)
         });
         let mut found: IndexMap<_, _> = found.into_iter().map(|it| (it.name.clone(), it)).collect();
-        for (shape, values) in figures::read(&self.patterns, &streams)?.into_values() {
+        for (shape, value) in figures::read(&self.patterns, &streams)? {
             let Some(shape) = shape else {
-                printed.extend(values);
+                printed.push(value);
                 continue;
             };
             let case = found.entry(shape.label.clone()).or_insert_with(|| Found {
@@ -139,8 +138,8 @@ impl Commands {
                 outcome: Outcome::Measured(Vec::new()),
             });
             if let Outcome::Measured(own) = &mut case.outcome {
-                own.retain(|old| values.iter().all(|new| new.metric.name != old.metric.name));
-                own.extend(values);
+                own.retain(|old| old.metric.name != value.metric.name);
+                own.push(value);
             }
         }
         let mut found: Vec<_> = found.into_values().collect();

@@ -8,11 +8,8 @@ use super::error::Error;
 const AWK_STATEMENTS: [&str; 4] = ["print", "next", "exit", "getline"];
 /// After these words, `{}` is another program's placeholder.
 const BRACE_USERS: [&str; 6] = ["-exec", "-execdir", "xargs", "parallel", "fd", "fdfind"];
-
-pub(super) enum Piece {
-    Text(String),
-    Slot(Slot),
-}
+/// Stands for a placeholder while a command is cut into words, since no command can hold it.
+pub(super) const MARK: char = '\0';
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Slot {
@@ -34,10 +31,10 @@ pub(super) enum Context {
     Arithmetic,
 }
 
-/// Cuts a command at its placeholders. Without any names, the pieces are the text as it is.
-pub(super) fn find(text: &str, names: &[&str]) -> Result<Vec<Piece>, Error> {
+/// A command with [`MARK`] for each placeholder, and their slots. Without any names, it stays as it is.
+pub(super) fn marked(text: &str, names: &[&str]) -> Result<(String, Vec<Slot>), Error> {
     let fault = |cause: String| Error::Mismatch(format!("in `{}`, {cause}", redact(text)));
-    let (mut pieces, mut plain) = (Vec::new(), String::new());
+    let (mut marked, mut slots) = (String::new(), Vec::new());
     let (mut open, mut at) = (Vec::new(), 0);
     while at < text.len() {
         let (before, rest) = text.split_at(at);
@@ -49,7 +46,7 @@ pub(super) fn find(text: &str, names: &[&str]) -> Result<Vec<Piece>, Error> {
             .map(|name| name.len() + 2)
             .filter(|length| !names.is_empty() && rest[1 + length..].starts_with('}'));
             if let Some(length) = doubled {
-                plain += &rest[1..=length];
+                marked += &rest[1..=length];
                 at += length + 2;
             } else {
                 let begins_word = before.is_empty() || before.ends_with([' ', '\t', '\n', ';']);
@@ -58,7 +55,7 @@ pub(super) fn find(text: &str, names: &[&str]) -> Result<Vec<Piece>, Error> {
                     true => rest.find('\n').unwrap_or(rest.len()),
                     false => advance(rest, context, &mut open),
                 };
-                plain += &rest[..length];
+                marked += &rest[..length];
                 at += length;
             }
             continue;
@@ -80,7 +77,7 @@ pub(super) fn find(text: &str, names: &[&str]) -> Result<Vec<Piece>, Error> {
                     "{whole} has no value; if it is plain text, {remedy}"
                 )));
             }
-            plain += whole;
+            marked += whole;
             continue;
         };
         if before
@@ -90,15 +87,14 @@ pub(super) fn find(text: &str, names: &[&str]) -> Result<Vec<Piece>, Error> {
             return Err(fault(format!("{whole} cannot follow a here-document")));
         }
         let is_gap = |it: Option<char>| it.is_none_or(|it| " \t\n;&|()<>`".contains(it));
-        pieces.push(Piece::Text(std::mem::take(&mut plain)));
-        pieces.push(Piece::Slot(Slot {
+        marked.push(MARK);
+        slots.push(Slot {
             name: index,
             context,
             is_alone: is_bare && is_gap(before.chars().next_back()) && is_gap(after.chars().next()),
-        }));
+        });
     }
-    pieces.push(Piece::Text(plain));
-    Ok(pieces)
+    Ok((marked, slots))
 }
 
 fn uses_braces(word: &str) -> bool {

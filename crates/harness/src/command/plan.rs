@@ -21,7 +21,7 @@ pub struct Plan {
 }
 
 /// A [`Plan`] that is known to fit its commands.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Planned {
     pub plan: Plan,
     pub variants: Vec<Variant>,
@@ -33,10 +33,8 @@ pub(super) struct Planned {
 impl Planned {
     pub(super) fn plain(variants: Vec<Variant>) -> Self {
         Self {
-            plan: Plan::default(),
             variants,
-            commands: Vec::new(),
-            steps: Vec::new(),
+            ..Self::default()
         }
     }
 

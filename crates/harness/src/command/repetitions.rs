@@ -10,6 +10,8 @@ use std::sync::LazyLock;
 use benchforge_results::{Direction, convert};
 use regex::Regex;
 
+use super::pattern::Figure;
+
 /// A whole number after one of these, or before its plural, counts repetitions.
 const COUNTERS: [&str; 15] = [
     "#",
@@ -56,12 +58,8 @@ struct Place {
 }
 
 impl<'a> Surroundings<'a> {
-    /// Takes the span of each match, and where its number begins.
-    pub(super) fn new(
-        text: &'a str,
-        figures: &'a [Range<usize>],
-        matches: &[(Range<usize>, usize)],
-    ) -> Self {
+    /// Finds the lines and the heading of each match.
+    pub(super) fn new(text: &'a str, figures: &'a [Range<usize>], matches: &[Figure]) -> Self {
         let mut all = Self {
             text,
             figures,
@@ -72,15 +70,17 @@ impl<'a> Surroundings<'a> {
             false => text[from..limit].find('\n').map(|at| from + at + 1),
         };
         // What also follows the last match ends each repetition, and heads none.
-        let last = matches.last().and_then(|it| line_end(it.0.end, text.len()));
+        let last = matches
+            .last()
+            .and_then(|it| line_end(it.span.end, text.len()));
         let trailers = lines(text, last.unwrap_or(text.len())..text.len());
         let trailers: HashSet<_> = trailers.map(|line| all.words(line)).collect();
         let (mut done, mut shared) = (0, false);
-        for (index, (span, value)) in matches.iter().enumerate() {
+        for (index, Figure { span, value, .. }) in matches.iter().enumerate() {
             let start = text[done..span.start]
                 .rfind('\n')
                 .map_or(done, |at| done + at + 1);
-            let next = matches.get(index + 1).map(|it| it.0.start);
+            let next = matches.get(index + 1).map(|it| it.span.start);
             let end = line_end(span.end, next.unwrap_or(text.len()));
             let shares_next = end.is_none() && next.is_some();
             let is_heading = |line: &Range<usize>| {
@@ -96,7 +96,7 @@ impl<'a> Surroundings<'a> {
             let shares_line = std::mem::replace(&mut shared, shares_next) || shares_next;
             all.places.push(Place {
                 own: start..if shares_line { span.end } else { done },
-                value: *value,
+                value: value.start(),
                 shares_line,
                 heading,
             });

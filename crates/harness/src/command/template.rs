@@ -4,17 +4,14 @@
 //! from a variable, so no character of it can be taken for syntax.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use super::error::Error;
-use super::placeholders::{self, Context, Piece, Slot};
+use super::placeholders::{Context, MARK, Slot, marked};
 use crate::command_line::Error::Words as Malformed;
 
 /// What a script finds in `$0`.
 pub(super) const SCRIPT_NAME: &str = "benchforge";
 const SHELLS: [&str; 3] = ["sh", "bash", "dash"];
-/// Stands for a placeholder while a command is cut into words, since no command can hold it.
-const MARK: char = '\0';
 
 /// The words that each placeholder stands for.
 type Values<'a> = [Vec<Cow<'a, str>>];
@@ -116,27 +113,11 @@ impl Template {
             script.extend([&variables.collect::<Vec<_>>().join(" "), text]);
         }
         // A function of the script has arguments of its own, but sees these variables.
-        let mut start = String::new();
-        for number in 1..=arguments.len() {
-            let _ = write!(start, "_v{number}=${{{number}}}; ");
-        }
+        let assign = |number| format!("_v{number}=${{{number}}}; ");
+        let start: String = (1..=arguments.len()).map(assign).collect();
         let script = [format!("{start}set --; {script}"), SCRIPT_NAME.into()];
         [&self.words[..2], &script, &arguments].concat()
     }
-}
-
-fn marked(text: &str, names: &[&str]) -> Result<(String, Vec<Slot>), Error> {
-    let (mut marked, mut slots) = (String::new(), Vec::new());
-    for piece in placeholders::find(text, names)? {
-        match piece {
-            Piece::Text(text) => marked += &text,
-            Piece::Slot(slot) => {
-                marked.push(MARK);
-                slots.push(slot);
-            }
-        }
-    }
-    Ok((marked, slots))
 }
 
 #[cfg(test)]
