@@ -31,11 +31,11 @@ struct Benchmark {
 
 #[derive(Clone, Copy, Deserialize)]
 enum Throughput {
-    Bits(u64),
-    Bytes(u64),
-    BytesDecimal(u64),
-    Elements(u64),
-    ElementsAndBytes { elements: u64, bytes: u64 },
+    Bits(f64),
+    Bytes(f64),
+    BytesDecimal(f64),
+    Elements(f64),
+    ElementsAndBytes { elements: f64, bytes: f64 },
 }
 
 #[derive(Deserialize)]
@@ -107,14 +107,10 @@ fn case(path: &Path) -> Result<(String, Timed), Error> {
         });
     let (items, bytes) = match benchmark.throughput {
         None => (None, None),
-        Some(Throughput::Bits(bits)) => (None, Some(bits as f64 / 8.0)),
-        Some(Throughput::Bytes(bytes) | Throughput::BytesDecimal(bytes)) => {
-            (None, Some(bytes as f64))
-        }
-        Some(Throughput::Elements(items)) => (Some(items as f64), None),
-        Some(Throughput::ElementsAndBytes { elements, bytes }) => {
-            (Some(elements as f64), Some(bytes as f64))
-        }
+        Some(Throughput::Bits(bits)) => (None, Some(bits / 8.0)),
+        Some(Throughput::Bytes(bytes) | Throughput::BytesDecimal(bytes)) => (None, Some(bytes)),
+        Some(Throughput::Elements(items)) => (Some(items), None),
+        Some(Throughput::ElementsAndBytes { elements, bytes }) => (Some(elements), Some(bytes)),
     };
     let work = [(BYTES_PER_SECOND, bytes), (ITEMS_PER_SECOND, items)];
     let (family, kernel) = match &benchmark.function_id {
