@@ -58,7 +58,7 @@ pub fn measure(args: &Args, text: &Listing, stats: Stats) -> Result<Exit> {
     let defaults = Defaults {
         keep_going: !args.stop_on_error,
         timeout: Some(TIMEOUT),
-        gaps: text.unreadable.iter().map(ToString::to_string).collect(),
+        gaps: text.unreadable.clone(),
         ..Defaults::default()
     };
     let (results, folder) = match args.run.run(&suite, defaults, &relay)? {

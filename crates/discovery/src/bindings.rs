@@ -202,7 +202,7 @@ impl<'a> Bindings<'a> {
             }
             Stmt::Match(choice) => {
                 for case in &choice.cases {
-                    Captures(self).visit_pattern(&case.pattern);
+                    self.visit_pattern(&case.pattern);
                     self.follow(&case.body);
                 }
             }
@@ -396,22 +396,18 @@ fn items(expr: &Expr) -> Option<&[Expr]> {
 }
 
 /// Binds the names that a `case` pattern captures.
-struct Captures<'a, 'b>(&'b mut Bindings<'a>);
-
-impl<'a> Visitor<'a> for Captures<'a, '_> {
+impl<'a> Visitor<'a> for Bindings<'a> {
     fn visit_pattern(&mut self, pattern: &'a Pattern) {
         match pattern {
             Pattern::MatchAs(ast::PatternMatchAs {
                 name: Some(name), ..
-            }) => self.0.bind(name, Value::Unknown),
+            }) => self.bind(name, Value::Unknown),
             Pattern::MatchStar(ast::PatternMatchStar {
                 name: Some(name), ..
             })
             | Pattern::MatchMapping(ast::PatternMatchMapping {
                 rest: Some(name), ..
-            }) => {
-                self.0.bind(name, Value::Other);
-            }
+            }) => self.bind(name, Value::Other),
             _ => {}
         }
         visitor::walk_pattern(self, pattern);

@@ -161,14 +161,12 @@ impl Report {
         };
         let cases = self.tests.into_iter();
         Parsed {
-            descriptions: Vec::new(),
-            run: None,
             machine: Machine {
                 host: machine.as_str().map(String::from),
                 ..Machine::default()
             },
-            program: None,
             cases: cases.map(|(name, test)| (name, outcome(test))).collect(),
+            ..Parsed::default()
         }
     }
 }

@@ -17,7 +17,7 @@ const BATCH: usize = 1024;
 const START_UP: Duration = Duration::from_secs(10);
 
 /// Imports files one after the other, so that none can change or end another.
-pub struct Importer<'a> {
+pub(super) struct Importer<'a> {
     /// The words that start Python.
     pub python: &'a [String],
     /// How long one import may take.

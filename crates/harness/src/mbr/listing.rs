@@ -178,29 +178,8 @@ impl Listing {
         })
     }
 
-    /// Replaces what the text told with what Python tells, for the files that are `wanted`.
-    pub fn import(
-        &mut self,
-        importer: &mut Importer,
-        wanted: impl Fn(&ListedFile) -> bool,
-    ) -> Result<(), Error> {
-        let files: Vec<_> = self
-            .files
-            .iter_mut()
-            .filter(|file| !file.refused && wanted(file))
-            .collect();
-        let paths: Vec<_> = files
-            .iter()
-            .map(|file| (file.path.as_path(), file.package_levels))
-            .collect();
-        let imports = importer.import(&paths, &self.prefix)?;
-        for (file, import) in files.into_iter().zip(imports) {
-            file.learn(import, &self.selection);
-        }
-        Ok(())
-    }
-
-    /// Has each Python, given as a command, [`import`](Self::import) into its own copy of this.
+    /// Gives each Python, named by its command, a copy of this. For the files that are `wanted`,
+    /// what that Python tells replaces what the text told.
     pub fn imported_by(
         &self,
         pythons: &[String],
@@ -208,22 +187,25 @@ impl Listing {
         runner: &mut Runner,
         wanted: impl Fn(&ListedFile) -> bool,
     ) -> Result<Vec<(Variant, Self)>, Error> {
-        let list = |variant: Variant| {
-            let (mut listing, python) = (self.clone(), &variant.command);
-            listing.import(
-                &mut Importer {
-                    python,
-                    timeout,
-                    runner,
-                },
-                &wanted,
-            )?;
-            Ok((variant, listing))
-        };
-        command_line::direct(pythons)?
-            .into_iter()
-            .map(list)
-            .collect()
+        let is_asked = |file: &ListedFile| !file.refused && wanted(file);
+        let asked = self.files.iter().filter(|file| is_asked(file));
+        let paths = Vec::from_iter(asked.map(|file| (file.path.as_path(), file.package_levels)));
+        let mut listings = Vec::new();
+        for variant in command_line::direct(pythons)? {
+            let mut importer = Importer {
+                python: &variant.command,
+                timeout,
+                runner,
+            };
+            let imports = importer.import(&paths, &self.prefix)?;
+            let mut listing = self.clone();
+            let asked = listing.files.iter_mut().filter(|file| is_asked(file));
+            for (file, import) in asked.zip(imports) {
+                file.learn(import, &self.selection);
+            }
+            listings.push((variant, listing));
+        }
+        Ok(listings)
     }
 
     /// Whether it is sure that there is no benchmark.

@@ -8,6 +8,7 @@ use benchforge_results::{Measurement, Results, replace_file};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::ser::PrettyFormatter;
+use serde_json::{Value, json};
 
 use super::suite::{COMPILE_TIME, EXECUTION_TIME, failed_in_compiler};
 
@@ -18,29 +19,17 @@ const FAIL: u8 = 1;
 #[derive(Debug, Serialize)]
 pub struct LntReport<'a> {
     format_version: &'static str,
-    machine: Machine<'a>,
-    run: Run<'a>,
+    machine: Value,
+    run: Value,
     tests: Vec<Test<'a>>,
     name: &'static str,
-}
-
-#[derive(Debug, Serialize)]
-struct Machine<'a> {
-    name: &'a str,
-}
-
-#[derive(Debug, Serialize)]
-struct Run<'a> {
-    end_time: String,
-    start_time: String,
-    llvm_project_revision: &'a str,
 }
 
 #[derive(Debug, Default, Serialize)]
 struct Test<'a> {
     name: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    compile_time: Option<CompileTime>,
+    compile_time: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     execution_time: Vec<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,17 +38,9 @@ struct Test<'a> {
     execution_status: Option<u8>,
 }
 
-#[derive(Debug, Serialize)]
-#[serde(untagged)]
-enum CompileTime {
-    NoCompiler(u8),
-    Once(f64),
-    EachRound(Vec<f64>),
-}
-
 impl<'a> LntReport<'a> {
     /// The report on the last variant, which is the candidate if there is a baseline. It ends now.
-    pub fn new(results: &'a Results, machine: &'a str, revision: &'a str) -> Self {
+    pub fn new(results: &'a Results, machine: &str, revision: &str) -> Self {
         let variant = results.variants.len().saturating_sub(1);
         let tests = results.cases.iter().filter_map(|(name, all)| {
             Test::new(
@@ -76,12 +57,12 @@ impl<'a> LntReport<'a> {
         let text = |time: Timestamp| time.strftime("%Y-%m-%dT%H:%M:%S%.6f").to_string();
         Self {
             format_version: "2",
-            machine: Machine { name: machine },
-            run: Run {
-                end_time: text(end),
-                start_time: text(start.unwrap_or(end)),
-                llvm_project_revision: revision,
-            },
+            machine: json!({ "name": machine }),
+            run: json!({
+                "end_time": text(end),
+                "start_time": text(start.unwrap_or(end)),
+                "llvm_project_revision": revision,
+            }),
             tests: tests.collect(),
             name: "MLIR benchmark suite",
         }
@@ -152,9 +133,10 @@ impl<'a> Test<'a> {
             }
         }
         test.compile_time = Some(match compile_times[..] {
-            [] => CompileTime::NoCompiler(0),
-            [time] => CompileTime::Once(time),
-            _ => CompileTime::EachRound(compile_times),
+            // There is no compiler.
+            [] => json!(0),
+            [time] => json!(time),
+            _ => json!(compile_times),
         });
         (!test.execution_time.is_empty()).then_some(test)
     }

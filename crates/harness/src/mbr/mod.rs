@@ -11,7 +11,6 @@ mod rows;
 mod suite;
 mod worker;
 
-pub use import::Importer;
 pub use listing::{ListedFile, Listing, Selection};
 pub use lnt::LntReport;
 pub use suite::{Limits, Suite, cut_short};

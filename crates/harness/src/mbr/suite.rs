@@ -123,7 +123,7 @@ impl Suite {
         }
     }
 
-    fn measured(&self, samples: &str, compiled: Option<&str>) -> Option<(Outcome, Option<Detail>)> {
+    fn measured(&self, samples: &str, compiled: Option<&str>) -> Option<Reading> {
         // Multiplied as mbr does, so that both write the same digits.
         let seconds = |&nanoseconds: &u64| nanoseconds as f64 * 1e-9;
         let samples: Vec<u64> = serde_json::from_str(samples).ok()?;
@@ -134,17 +134,11 @@ impl Suite {
         if let Some(time) = compiled {
             values.push(Value::new(&self.compile_time, seconds(&time.parse().ok()?)));
         }
-        Some((
-            Outcome::Measured(values),
-            self.limits.cut_short(&samples).map(Detail::CutShortBy),
-        ))
+        let detail = self.limits.cut_short(&samples).map(Detail::CutShortBy);
+        Some(reading(Outcome::Measured(values), detail))
     }
 
-    fn outcome(
-        &self,
-        file: &ListedFile,
-        process: &exec::Outcome,
-    ) -> Option<(Outcome, Option<Detail>)> {
+    fn outcome(&self, file: &ListedFile, process: &exec::Outcome) -> Option<Reading> {
         let stdout = process.stdout.text();
         let replies: Vec<_> = worker::replies(&stdout).collect();
         let last = |wanted| {
@@ -163,10 +157,15 @@ impl Suite {
             (None, Some(_)) => format!("{path}: {status} after the last sample"),
             (None, None) => format!("{path}: {status} in the {stage}"),
         };
-        Some((
-            Outcome::failed(message),
-            Some(Detail::FailedIn(stage.into())),
-        ))
+        let detail = Detail::FailedIn(stage.into());
+        Some(reading(Outcome::failed(message), Some(detail)))
+    }
+}
+
+fn reading(outcome: Outcome, detail: Option<Detail>) -> Reading {
+    Reading {
+        detail: detail.and_then(|detail| serde_json::value::to_raw_value(&detail).ok()),
+        ..outcome.into()
     }
 }
 
@@ -249,13 +248,9 @@ impl Harness for Suite {
     }
 
     fn read(&self, job: &Job, process: &exec::Outcome) -> Vec<Option<Reading>> {
-        let outcome = match self.target(job) {
+        vec![match self.target(job) {
             Ok((file, _)) => self.outcome(file, process),
-            Err(cause) => Some((Outcome::failed(cause), None)),
-        };
-        vec![outcome.map(|(outcome, detail)| Reading {
-            detail: detail.and_then(|detail| serde_json::value::to_raw_value(&detail).ok()),
-            ..outcome.into()
-        })]
+            Err(cause) => Some(Outcome::failed(cause).into()),
+        }]
     }
 }
