@@ -123,7 +123,9 @@ impl Mirror {
         let luggage = Arc::new(Luggage::pack(&key.1, folder).map_err(cannot_copy)?);
         for file in Vec::from_iter(luggage.files.keys().filter(|it| !is_current(it))) {
             // What an earlier command has made there outranks our file of that name.
-            let stamp = match !self.copied.contains_key(file) && shell.has(&self.far(file))? {
+            let is_there = !self.copied.contains_key(file)
+                && shell.holds(r#"[ -e "$1" ]"#, &[&self.far(file)])?;
+            let stamp = match is_there {
                 true => stamp(&file.metadata().map_err(cannot_copy)?),
                 false => self.put(shell, file)?,
             };
@@ -133,7 +135,8 @@ impl Mirror {
             shell.link.ask(&call("mkdir -p", &[&self.far(folder)]))?;
         }
         for library in &luggage.pinned {
-            if shell.has_other(library, &self.far(library))? {
+            let differs = r#"[ -e "$1" ] && ! cmp -s "$1" "$2""#;
+            if shell.holds(differs, &[library, &self.far(library)])? {
                 return Err(Fault::Files(Error::Shadowed(library.clone())));
             }
         }

@@ -18,7 +18,7 @@ use crate::cancel::SIGNAL_LAG;
 use crate::{Cancel, Command, Error, Outcome, Status};
 use link::Link;
 use mirror::{Fault, Mirror};
-use shell::{Facts, FarJob, Shell};
+use shell::{Facts, Shell};
 
 /// Another machine, reached through a command such as `ssh box` or `adb shell`.
 ///
@@ -108,11 +108,7 @@ impl Remote {
         let library_folders =
             Vec::from_iter(luggage.library_folders.iter().map(|it| mirror.far(it)));
         drop(state);
-        let ran = shell.run(&FarJob {
-            command: &far,
-            library_folders: &library_folders,
-            scratch_here: command.scratch.as_deref(),
-        });
+        let ran = shell.run(&far, &library_folders, command.scratch.as_deref());
         let mut state = self.state();
         let outcome = match ran {
             Ok(outcome) => outcome,

@@ -1,7 +1,7 @@
 //! What a far shell does for us: it describes its machine, takes files and runs one job at a time.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStringExt;
@@ -67,14 +67,6 @@ impl Facts {
     }
 }
 
-/// A job, with all its paths as the far machine sees them.
-pub(super) struct FarJob<'a> {
-    pub command: &'a Command,
-    pub library_folders: &'a [PathBuf],
-    /// Where the far scratch folder's files go here.
-    pub scratch_here: Option<&'a Path>,
-}
-
 #[derive(Debug)]
 pub(super) struct Shell {
     pub link: Link,
@@ -100,44 +92,41 @@ impl Shell {
         self.link.hear_until_done().map(drop)
     }
 
-    pub(super) fn has(&mut self, path: &Path) -> io::Result<bool> {
-        let line = [&*call("test -e", &[&path]), b" && say exists"].concat();
+    /// Whether a condition holds there. It finds the paths in `$1` and on.
+    pub(super) fn holds(
+        &mut self,
+        condition: &str,
+        paths: &[&dyn AsRef<OsStr>],
+    ) -> io::Result<bool> {
+        let test = format!("; {condition} && say yes");
+        let line = [&call("set --", paths), test.as_bytes()].concat();
         Ok(!self.link.ask(&line)?.is_empty())
     }
 
-    /// Whether the far machine has a file at `path` that differs from the one at `copy`.
-    pub(super) fn has_other(&mut self, path: &Path, copy: &Path) -> io::Result<bool> {
-        let paths = call("set --", &[&path, &copy]);
-        let test = br#"; [ ! -e "$1" ] || cmp -s "$1" "$2" || say differs"#;
-        Ok(!self.link.ask(&[&paths, &test[..]].concat())?.is_empty())
-    }
-
-    /// `None` if the far machine has no such program.
-    pub(super) fn run(&mut self, job: &FarJob) -> io::Result<Option<Outcome>> {
-        let command = job.command;
+    /// Takes a command and folders as the far machine sees them, and brings the files of its scratch
+    /// folder to `scratch_here`. `None` if the far machine has no such program.
+    pub(super) fn run(
+        &mut self,
+        command: &Command,
+        library_folders: &[PathBuf],
+        scratch_here: Option<&Path>,
+    ) -> io::Result<Option<Outcome>> {
         if let Input::Bytes(bytes) = &command.stdin {
             let path = self.facts.folder.join("stdin");
             self.put(&bytes[..], bytes.len() as u64, false, &path)?;
         }
-        let script = OsString::from_vec(self.script(job));
+        let script = OsString::from_vec(self.script(command, library_folders));
         (self.link).tell(&call("start", &[&self.facts.clock.shell, &script]))?;
         let Some(mut outcome) = self.wait(command.timeout)? else {
             return Ok(None);
         };
         outcome.far_clock_limit = Some(self.facts.clock.shortest);
-        self.fetch(job, &mut outcome)?;
+        self.fetch(command.scratch.as_deref(), scratch_here, &mut outcome)?;
         Ok(Some(outcome))
     }
 
     /// The job's own shell reads the clock just before and after it, and does all else outside.
-    fn script(
-        &self,
-        FarJob {
-            command,
-            library_folders,
-            ..
-        }: &FarJob,
-    ) -> Vec<u8> {
+    fn script(&self, command: &Command, library_folders: &[PathBuf]) -> Vec<u8> {
         let mut settings = Vec::new();
         for (name, value) in &command.env {
             settings.extend(match value {
@@ -223,9 +212,13 @@ impl Shell {
     }
 
     /// Brings back the job's output, and the files of its scratch folder.
-    fn fetch(&mut self, job: &FarJob, outcome: &mut Outcome) -> io::Result<()> {
+    fn fetch(
+        &mut self,
+        scratch: Option<&Path>,
+        scratch_here: Option<&Path>,
+        outcome: &mut Outcome,
+    ) -> io::Result<()> {
         let [stdout, stderr] = ["stdout", "stderr"].map(|name| self.facts.folder.join(name));
-        let scratch = job.command.scratch.as_deref();
         let mut line = call("send", &[&stdout, &stderr]);
         if let Some(scratch) = scratch {
             line.extend([call("; send", &[&scratch]), call("; rm -rf", &[&scratch])].concat());
@@ -249,7 +242,7 @@ impl Shell {
                 let inside = scratch.and_then(|folder| path.strip_prefix(folder).ok());
                 let stays = |it: &&Path| !it.components().any(|it| it == Component::ParentDir);
                 let (folder, inside) =
-                    (job.scratch_here.zip(inside.filter(stays))).ok_or_else(|| garbled(&line))?;
+                    (scratch_here.zip(inside.filter(stays))).ok_or_else(|| garbled(&line))?;
                 let here = folder.join(inside);
                 fs::create_dir_all(here.parent().unwrap_or(folder))?;
                 io::copy(content, &mut File::create(here)?)?
