@@ -87,6 +87,14 @@ fn cargo_gets_the_flags_after_its_own_and_the_commands_flags_win() {
 }
 
 #[test]
+fn a_sample_size_in_the_command_goes_with_a_group_that_sets_its_own_time() {
+    // The stand-in's samples take 0.5 s in all, however short a time it is given.
+    let side = "'python3 c.py long=50000 --sample-size=10'";
+    let ran = scratch().run(&format!("{RUN} {side} {side}")).exits(0);
+    assert_eq!(verdicts(&ran), ["long real_time unchanged"]);
+}
+
+#[test]
 fn its_folder_is_read_with_its_latest_run_or_a_named_baseline() {
     let scratch = scratch();
     let save =

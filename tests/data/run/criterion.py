@@ -8,6 +8,8 @@ from pathlib import Path
 
 *words, pattern = sys.argv[1:]
 assert "--bench" in words
+if "--quick" in words and any(word.startswith("--sample-size") for word in words):
+    sys.exit("error: the argument '--quick' cannot be used with '--sample-size'")
 cases = [word.rsplit("=", 1) for word in words if not word.startswith("--")]
 for number, (name, time) in enumerate(cases):
     if not re.search(pattern, name):

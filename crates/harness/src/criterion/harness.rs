@@ -142,7 +142,10 @@ fn start(variant: &Variant, length: Length, seconds: f64, scratch: &Path) -> Com
     let sampling = match length {
         _ if has_flag(variant, "--quick") => String::new(),
         // Any two samples are close enough at this level, so it stops after its least time, 0.1 s.
-        Length::Quick => "--quick --significance-level=0.5".into(),
+        // Criterion refuses that mode beside a sample size.
+        Length::Quick if !has_flag(variant, "--sample-size") => {
+            "--quick --significance-level=0.5".into()
+        }
         _ => format!(
             "--warm-up-time={} --measurement-time={seconds} --sample-size=20",
             seconds / 5.0
