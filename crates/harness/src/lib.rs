@@ -7,7 +7,7 @@ mod blas;
 #[cfg(feature = "command")]
 pub mod command;
 #[cfg(feature = "criterion")]
-pub mod criterion;
+mod criterion;
 #[cfg(feature = "drivers")]
 pub mod drivers;
 #[cfg(feature = "google-benchmark")]
@@ -19,7 +19,7 @@ pub mod lnt;
 #[cfg(feature = "mbr")]
 pub mod mbr;
 #[cfg(feature = "pytest-benchmark")]
-pub mod pytest_benchmark;
+mod pytest_benchmark;
 #[cfg(feature = "csv")]
 mod records;
 #[cfg(feature = "rocsparse")]

@@ -24,12 +24,13 @@ impl Word {
     pub(super) fn push_pattern(&mut self, text: &str) {
         self.text.push_str(text);
         for component in text.split_inclusive('/') {
+            let last_bracket = component.rfind(']');
             let mut at = 0;
             while let Some(character) = component[at..].chars().next() {
                 let mut end = at + character.len_utf8();
                 match character {
                     '*' if self.pattern.ends_with('*') => {}
-                    '[' if let Some(close) = class_end(component, at) => {
+                    '[' if let Some(close) = class_end(component, at, last_bracket) => {
                         end = close + 1;
                         self.pattern.push_str(&component[at..end]);
                     }
@@ -53,11 +54,13 @@ impl Word {
     /// The existing paths that the word matches, sorted by bytes.
     pub(super) fn matches(&self) -> Result<Vec<String>, ErrorKind> {
         let mut paths = vec![String::new()];
+        let mut all_exist = false;
         for (text, pattern) in self
             .text
             .split_inclusive('/')
             .zip(self.pattern.split_inclusive('/'))
         {
+            all_exist = false;
             let name = pattern.trim_end_matches('/');
             if is_wild(text, pattern)
                 && let Ok(wildcard) = Pattern::new(name)
@@ -68,19 +71,21 @@ impl Word {
                     list(folder, &wildcard, slash, &mut deeper)?;
                 }
                 paths = deeper;
+                all_exist = slash.is_empty();
             } else {
                 paths.iter_mut().for_each(|path| path.push_str(text));
             }
         }
-        paths.retain(|path| fs::symlink_metadata(path).is_ok());
+        paths.retain(|path| all_exist || fs::symlink_metadata(path).is_ok());
         paths.sort_unstable();
         Ok(paths)
     }
 }
 
 /// Where the class that opens at `open` closes. A `]` that comes first in it is a member.
-fn class_end(component: &str, open: usize) -> Option<usize> {
+fn class_end(component: &str, open: usize, last_bracket: Option<usize>) -> Option<usize> {
     let members = open + 1 + usize::from(component[open + 1..].starts_with('!'));
+    last_bracket.filter(|&last| last > members)?;
     component[members..]
         .match_indices(']')
         .map(|(at, _)| members + at)
