@@ -126,6 +126,7 @@ impl Flags {
 }
 
 /// The timing flag that `word` names, with the value that is attached to it.
+#[inline]
 fn recognise(word: &str) -> Result<Option<(Flag, Option<&str>)>, Error> {
     match word.as_bytes() {
         b"-i" => Ok(Some((ITER, None))),
@@ -133,7 +134,10 @@ fn recognise(word: &str) -> Result<Option<(Flag, Option<&str>)>, Error> {
         [b'-', b't', b'=', ..] => Ok(Some((TIME, Some(&word[3..])))),
         [b'-', b't', ..] => Ok(Some((TIME, Some(&word[2..])))),
         [b'-', b'h', ..] => Err(Error::Help(word.into())),
-        [b'-', b'-', b'a'..=b'z', ..] => {
+        // Two letters rule out most of a convolution's long flags.
+        [b'-', b'-', b't' | b'i' | b'm' | b'h', rest @ ..]
+            if matches!(rest, [] | [b'i' | b't' | b'e' | b'=', ..]) =>
+        {
             let (name, value) = word
                 .split_once('=')
                 .map_or((word, None), |(n, v)| (n, Some(v)));
