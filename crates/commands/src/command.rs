@@ -155,7 +155,10 @@ impl fmt::Display for Command {
     /// Writes the words as a shell or a BOO commands file takes them.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Most commands have nothing unusual but the spaces between their words.
-        let unusual = self.text.bytes().filter(|&byte| !is_plain(byte)).count();
+        // Counted in bytes and without branches, many are tested at once.
+        let count = |part: &[u8]| part.iter().map(|&it| u8::from(!is_plain(it))).sum::<u8>();
+        let parts = self.text.as_bytes().chunks(128);
+        let unusual: usize = parts.map(|part| usize::from(count(part))).sum();
         if unusual + 1 == self.ends.len() && self.words().all(|word| !word.is_empty()) {
             return f.write_str(&self.text);
         }

@@ -15,25 +15,32 @@ const BATCH_BYTES: usize = 16 << 20;
 
 /// Lines with their repeats counted together.
 #[derive(Default)]
-struct Batch(Memo<(Line<'static>, Box<[u8]>)>);
+struct Batch {
+    /// The repeats and the calls. Kept apart from the lines, they fit in the processor's cache.
+    counts: Memo<(u64, u64)>,
+    /// The first of each line, with its text.
+    firsts: Vec<(Line<'static>, Box<[u8]>)>,
+}
 
 impl Batch {
     /// Counts `line`, and gives up everything counted if that takes too much memory.
     fn add(&mut self, line: &Line) -> Option<Self> {
-        let none = Line {
-            repeats: 0,
-            calls: 0,
-            text: &[],
-            ..*line
-        };
-        let (count, _) = self.0.get_or_insert_with(line, || (none, line.text.into()));
-        count.repeats += line.repeats;
-        count.calls = count.calls.saturating_add(line.calls);
-        (self.0.bytes() > BATCH_BYTES).then(|| std::mem::take(self))
+        let (repeats, calls) = self.counts.get_or_insert_with(line, || {
+            let first = Line { text: &[], ..*line };
+            self.firsts.push((first, line.text.into()));
+            (0, 0)
+        });
+        *repeats += line.repeats;
+        *calls = calls.saturating_add(line.calls);
+        (self.counts.bytes() > BATCH_BYTES).then(|| std::mem::take(self))
     }
 
-    fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        self.0.values().map(|(line, text)| Line { text, ..*line })
+    fn visit(mut self, mut visit: impl FnMut(Line)) {
+        for (first, text) in &self.firsts {
+            let mut line = Line { text, ..*first };
+            (line.repeats, line.calls) = *self.counts.get_or_insert_with(&line, || (0, 0));
+            visit(line);
+        }
     }
 }
 
@@ -51,7 +58,7 @@ pub(super) fn tally(
     let mut merged = Batch::default();
     let mut add = |line: Line| {
         if let Some(full) = merged.add(&line) {
-            full.lines().for_each(&mut visit);
+            full.visit(&mut visit);
         }
         ControlFlow::Continue(())
     };
@@ -67,10 +74,10 @@ pub(super) fn tally(
         let mut lines_before = first.map_err(|fault| locate(fault, 0))?;
         for (batches, worker) in workers {
             for batch in batches {
-                for line in batch.lines() {
+                batch.visit(|line| {
                     let number = lines_before + line.number;
                     let _ = add(Line { number, ..line });
-                }
+                });
             }
             let lines = worker
                 .join()
@@ -79,7 +86,7 @@ pub(super) fn tally(
         }
         Ok(())
     });
-    merged.lines().for_each(visit);
+    merged.visit(visit);
     result
 }
 
