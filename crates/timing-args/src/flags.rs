@@ -135,9 +135,14 @@ fn recognise(word: &str) -> Result<Option<(Flag, Option<&str>)>, Error> {
         [b'-', b't', ..] => Ok(Some((TIME, Some(&word[2..])))),
         [b'-', b'h', ..] => Err(Error::Help(word.into())),
         // Two letters rule out most of a convolution's long flags.
-        [b'-', b'-', b't' | b'i' | b'm' | b'h', rest @ ..]
-            if matches!(rest, [] | [b'i' | b't' | b'e' | b'=', ..]) =>
-        {
+        [b'-', b'-', b't' | b'i' | b'm' | b'h']
+        | [
+            b'-',
+            b'-',
+            b't' | b'i' | b'm' | b'h',
+            b'i' | b't' | b'e' | b'=',
+            ..,
+        ] => {
             let (name, value) = word
                 .split_once('=')
                 .map_or((word, None), |(n, v)| (n, Some(v)));
