@@ -39,6 +39,13 @@ struct Crash {
     failure: Measurement,
 }
 
+/// A process that has ended, as the results know it.
+struct Process {
+    number: u64,
+    /// Where its output is kept, if something in it failed.
+    log: Option<String>,
+}
+
 impl Turn<'_, '_> {
     /// Gives each case that needs it one measurement.
     pub(crate) fn run(mut self) -> Result<(), Error> {
@@ -59,10 +66,11 @@ impl Turn<'_, '_> {
                 break;
             };
             let may_retry = attempt < options.retries;
+            let process = self.enrol(&ran)?;
             if !may_retry {
-                crash = self.follow_crash(crash, &cases, &ran)?;
+                crash = self.follow_crash(crash, &cases, &ran, &process);
             }
-            let mut left = self.record(&cases, ran, may_retry)?;
+            let mut left = self.record(&cases, ran, process, may_retry)?;
             // Where a job got part of the way, the case at which it stopped is the suspect.
             let cut = if left.unexplained.len() == cases.len() {
                 cases.len() / 2
@@ -78,13 +86,24 @@ impl Turn<'_, '_> {
         Ok(())
     }
 
+    fn enrol(&self, ran: &Ran) -> Result<Process, Error> {
+        let mut ledger = lock(&self.shared.ledger);
+        let number = ledger.new_process();
+        let log = match ran.has_failure() {
+            true => ledger.keep_log(number, || ran.log())?,
+            false => None,
+        };
+        Ok(Process { number, log })
+    }
+
     /// The crash that is unexplained after this job.
     fn follow_crash(
         &self,
         earlier: Option<Crash>,
         cases: &[usize],
         ran: &Ran,
-    ) -> Result<Option<Crash>, Error> {
+        process: &Process,
+    ) -> Option<Crash> {
         let (harness, status) = (self.shared.harness, ran.process.status);
         let mut ledger = lock(&self.shared.ledger);
         // A job may be too long for its timeout, its memory or its program, and be none the worse.
@@ -95,51 +114,48 @@ impl Turn<'_, '_> {
         match (earlier, ran.readings.iter().position(Option::is_none)) {
             (Some(crash), None) if crash.status == status && !self.shared.is_cancelled() => {
                 ledger.acquit(&harness.case_name(crash.suspect), &crash.failure);
-                Ok(None)
+                None
             }
             (None, Some(place)) if is_fault(place) => {
-                let process = ledger.new_process();
                 let failure = Failure {
                     message: format!(
                         "a job of {} cases failed, though none of them was seen to fail alone: {}",
                         cases.len(),
                         ran.explain(harness)
                     ),
-                    log: ledger.keep_log(process, || ran.log())?,
+                    log: process.log.clone(),
                 };
-                let failure = self.measurement(process, Outcome::Failed(failure.into()).into());
+                let failure =
+                    self.measurement(process.number, Outcome::Failed(failure.into()).into());
                 ledger.suspect(&harness.case_name(cases[place]), &failure);
-                Ok(Some(Crash {
+                Some(Crash {
                     status,
                     suspect: cases[place],
                     failure,
-                }))
+                })
             }
-            (earlier, _) => Ok(earlier),
+            (earlier, _) => earlier,
         }
     }
 
     /// Records a step that failed after the last job of these cases.
     pub(crate) fn fail(mut self, cases: &[usize], step: Ran) -> Result<(), Error> {
-        self.record(cases, step, false).map(drop)
+        let process = self.enrol(&step)?;
+        self.record(cases, step, process, false).map(drop)
     }
 
     fn record(
         &mut self,
         cases: &[usize],
         mut ran: Ran,
+        Process { number, log }: Process,
         may_retry: bool,
     ) -> Result<Leftover, Error> {
         let shared = self.shared;
         let Shared {
             harness, ledger, ..
         } = shared;
-        let process = lock(ledger).new_process();
         let mut leftover = Leftover::default();
-        let log = match ran.has_failure() {
-            true => lock(ledger).keep_log(process, || ran.log())?,
-            false => None,
-        };
         if ran.readings.iter().any(Option::is_none) {
             let (count, why) = (cases.len(), ran.explain(*harness));
             shared.warn(&format!(
@@ -166,7 +182,7 @@ impl Turn<'_, '_> {
             }
             (reading.failures()).for_each(|it| it.log.clone_from(&log));
             let printed = std::mem::take(&mut reading.found);
-            let measurement = self.measurement(process, reading);
+            let measurement = self.measurement(number, reading);
             found.push(self.take_found(case, &measurement, printed)?);
             measurements.push((case, measurement));
         }
