@@ -40,7 +40,7 @@ const HINTS: [(&str, &str); 3] = [
          were taken; save its JSON with --benchmark_out=FILE --benchmark_out_format=json",
     ),
     (
-        r#"(?s)\A\s*[^\s{].*\{\s*"context":|"benchmarks": \[\r?\n(?:.*\n)?[^\s\[\]{}"]"#,
+        r#"(?s)\A\s*[^\s{].*\{\s*"context":|"context":.*"benchmarks": \[\r?\n(?:.*\n)?[^\s\[\]{}"]"#,
         "the program's own output is mixed with Google Benchmark's JSON; save that alone with \
          --benchmark_out=FILE",
     ),

@@ -50,7 +50,7 @@ impl Columns {
         let text = |name: &str| self.cell(row, name).map(Cow::Borrowed);
         let direction = match self
             .cell(row, "direction")
-            .map(str::to_lowercase)
+            .map(|cell| cell.trim().to_lowercase())
             .as_deref()
         {
             None => None,
