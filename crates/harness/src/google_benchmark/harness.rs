@@ -14,7 +14,7 @@ use super::list::{self, Program};
 use super::load::Load;
 use super::sampling::{self, Plan, Trial};
 use super::saved::{self, Clocks, Report, has_part};
-use super::{counters, filter, tool};
+use super::{counters, filter, hints};
 use crate::framework::listed::{CASES_PER_JOB, Listed};
 use crate::framework::load::was_held_up;
 use crate::framework::{Choice, Error, Settings};
@@ -115,7 +115,7 @@ impl GoogleBenchmark {
         let text = String::from_utf8_lossy(&json);
         let reports = saved::reports(&path, &text).inspect_err(|error| tracing::info!("{error}"));
         let failures = || {
-            let hint = tool::hint(&text).filter(|_| process.status.is_success())?;
+            let hint = hints::hint(&text).filter(|_| process.status.is_success())?;
             let failure = |&case: &usize| (self.case_name(case).into(), Err(Outcome::failed(hint)));
             Some(job.cases.iter().map(failure).collect())
         };

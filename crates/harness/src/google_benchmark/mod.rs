@@ -3,6 +3,7 @@
 mod counters;
 mod filter;
 mod harness;
+mod hints;
 mod list;
 mod load;
 mod repetition;
