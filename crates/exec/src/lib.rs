@@ -21,7 +21,7 @@ use std::path::PathBuf;
 pub use cancel::Cancel;
 pub use capture::Captured;
 pub use command::{Command, Input, Output};
-pub use mentions::mentions;
+pub use mentions::{is_library, mentions};
 pub use outcome::{Outcome, Status};
 pub use remote::{FarMachine, Remote, is_far_path};
 pub use runner::Runner;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use benchforge_exec::is_library;
 use benchforge_results::{Results, UsedFile};
 use walkdir::WalkDir;
 
@@ -118,8 +119,7 @@ fn is_installable(file: &UsedFile, path: &Path) -> bool {
 }
 
 fn is_program(path: &Path) -> bool {
-    let is_library = path.to_string_lossy().contains(".so");
-    (path.metadata()).is_ok_and(|it| it.is_file() && (is_library || it.mode() & 0o100 != 0))
+    (path.metadata()).is_ok_and(|it| it.is_file() && (is_library(path) || it.mode() & 0o100 != 0))
 }
 
 fn index(checkout: &Path) -> HashMap<OsString, Vec<PathBuf>> {

@@ -3,7 +3,6 @@
 //! A library that stayed behind could be replaced there by a namesake, which both sides would load.
 
 use std::collections::{BTreeSet, HashSet};
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
@@ -11,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::elf::{self, Needs};
-use crate::mentions::is_gap;
+use crate::mentions::{is_gap, is_library};
 use crate::{Access, Files};
 
 const MOST_FILES: usize = 10_000;
@@ -246,13 +245,6 @@ pub(super) fn files_in(path: &Path) -> impl Iterator<Item = PathBuf> {
     entries
         .filter(|it| it.file_type().is_file())
         .map(DirEntry::into_path)
-}
-
-fn is_library(name: &OsStr) -> bool {
-    name.to_string_lossy()
-        .split('.')
-        .skip(1)
-        .any(|part| part == "so")
 }
 
 /// The libraries in these folders whose names a program holds, as it must to call `dlopen`.

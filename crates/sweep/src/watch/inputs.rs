@@ -24,11 +24,6 @@ pub(super) fn is_code(path: &Path) -> bool {
             .is_ok_and(|_| CODE_BEGINNINGS.iter().any(|it| head.starts_with(it)))
 }
 
-pub(super) fn is_library(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.split('.').skip(1).any(|part| part == "so")
-}
-
 /// Whether a file lies in a folder such as `.cache`, `.triton/cache` or `torchinductor_me`.
 pub(super) fn is_cached(path: &Path) -> bool {
     let mut folders = path

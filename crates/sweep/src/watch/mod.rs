@@ -11,7 +11,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use benchforge_exec::{Access, Command, Files};
+use benchforge_exec::{Access, Command, Files, is_library};
 use benchforge_results::{UsedFile, Variant};
 use indexmap::IndexMap;
 
@@ -235,9 +235,7 @@ impl Watch {
 
     /// The namesake that an earlier process used where this job uses `path`, as after a new `PATH`.
     fn replaced_by(&self, job: &Traced, path: &Path, digest: &str) -> Option<&Path> {
-        let files = job
-            .files
-            .filter(|_| job.is_repeat || inputs::is_library(path))?;
+        let files = job.files.filter(|_| job.is_repeat || is_library(path))?;
         let is_opened = |known: &Path| {
             files
                 .keys()

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use benchforge_exec::is_library;
 use benchforge_results::Variant;
 
 use super::digest::Digests;
@@ -42,8 +43,7 @@ pub(super) fn borrowed(
         for &(path, code) in &files {
             let is_own = path.starts_with(&own_tree) && own_tree.starts_with(&other_tree);
             let is_meant = code.is_named
-                || (!inputs::is_library(path)
-                    && path.parent().is_some_and(|it| shared.contains(&it)));
+                || (!is_library(path) && path.parent().is_some_and(|it| shared.contains(&it)));
             let (Ok(inside), false) = (path.strip_prefix(&other_tree), is_own || is_meant) else {
                 continue;
             };
@@ -68,7 +68,7 @@ pub(super) fn borrowed(
 
 /// Whether a library belongs to the build in `tree`, and is not one that all builds share.
 fn is_built_in(path: &Path, tree: &Path, rival: &Path) -> bool {
-    inputs::is_library(path) && !rival.starts_with(tree) && !inputs::is_system(path)
+    is_library(path) && !rival.starts_with(tree) && !inputs::is_system(path)
 }
 
 /// Pairs of folders, from what the two commands name and from namesakes among their files.
