@@ -10,6 +10,7 @@ mod layer_norm;
 mod tables;
 
 pub use batch_norm::{BatchNorm, BatchNormPass};
+pub(crate) use blas::usual_name;
 pub use blas::{Blas, BlasType, MatrixProduct};
 pub use conv::{Axis, Conv, ConvPasses};
 pub use cost::{Cost, Element};

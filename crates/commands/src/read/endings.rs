@@ -2,6 +2,7 @@
 
 use memchr::memmem::find;
 
+use crate::problem::usual_name;
 use crate::{Command, Dialect};
 
 /// The flags that may close a BLAS line, after the one that every call of its function has last.
@@ -37,8 +38,7 @@ pub(super) fn lacks_last_flag(command: &Command) -> bool {
         Some(other) if other.ends_with("_batched") && other.starts_with("gem") => "--batch_count",
         Some(other) => return command.words().last() == Some(other),
     };
-    let is_last = |word: &str| word == last || (word, last) == ("--batch", "--batch_count");
-    let mut rest = command.words().skip_while(|word| !is_last(word));
+    let mut rest = command.words().skip_while(|word| usual_name(word) != last);
     rest.nth(1).is_none()
 }
 

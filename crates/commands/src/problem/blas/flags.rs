@@ -64,6 +64,12 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("--wgm", "0"),
 ];
 
+/// The name that stands for a flag here.
+pub(crate) fn usual_name(flag: &str) -> &str {
+    let synonym = SYNONYMS.iter().find(|(other, _)| *other == flag);
+    synonym.map_or(flag, |(_, usual)| usual)
+}
+
 /// The flags that nothing has taken yet, in order. A switch has an empty value.
 pub(super) struct Flags<'a> {
     client: Dialect,
@@ -80,8 +86,7 @@ impl<'a> Flags<'a> {
                     "`{word}` stands where a flag is due"
                 )));
             }
-            let synonym = SYNONYMS.iter().find(|(other, _)| *other == word);
-            let flag = synonym.map_or(word, |(_, flag)| flag);
+            let flag = usual_name(word);
             let value = words.next_if(|next| !is_flag(next)).unwrap_or_default();
             if value.is_empty() && DEFAULTS.iter().any(|(known, _)| *known == flag) {
                 return Err(CommandError::Invalid(format!("{flag} needs a value")));

@@ -7,6 +7,7 @@ mod parse;
 use std::num::Saturating;
 
 pub use element::BlasType;
+pub(crate) use flags::usual_name;
 
 use super::Cost;
 use super::cost::{Count, product};
