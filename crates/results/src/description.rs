@@ -105,21 +105,37 @@ pub struct Describer {
 impl Describer {
     /// The description, made of the parts of earlier ones where those are equal.
     pub fn share(&mut self, description: Description) -> Described {
-        let kernel = Kernel {
-            family: description.family,
-            name: description.kernel,
-        };
-        let input = Input {
-            shape: description.shape,
-            weight: description.weight,
-            flops: description.flops,
-            bytes: description.bytes,
-        };
+        let (kernel, input) = split(description);
         Described {
             kernel: shared(&mut self.kernels, kernel),
             input: shared(&mut self.inputs, input),
         }
     }
+}
+
+/// One that shares its parts with no other.
+impl From<Description> for Described {
+    fn from(description: Description) -> Self {
+        let (kernel, input) = split(description);
+        Self {
+            kernel: kernel.into(),
+            input: input.into(),
+        }
+    }
+}
+
+fn split(description: Description) -> (Kernel, Input) {
+    let kernel = Kernel {
+        family: description.family,
+        name: description.kernel,
+    };
+    let input = Input {
+        shape: description.shape,
+        weight: description.weight,
+        flops: description.flops,
+        bytes: description.bytes,
+    };
+    (kernel, input)
 }
 
 fn shared<T: Eq + Hash>(known: &mut FxHashSet<Arc<T>>, part: T) -> Arc<T> {

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 
 use crate::{
-    Case, Describer, Description, Direction, Failure, Header, Machine, Measurement, Outcome,
-    UsedFile,
+    Case, Description, Direction, Failure, Header, Machine, Measurement, Outcome, UsedFile,
 };
 
 /// Everything that one run measured.
@@ -63,7 +62,7 @@ impl Results {
     /// Says what a case is.
     pub fn describe(&mut self, case: &str, description: Description) {
         let index = self.index_of(case, 0);
-        self.cases[index].described = Some(Describer::default().share(description));
+        self.cases[index].described = Some(description.into());
     }
 
     /// The index of a case, which is added if it is new.

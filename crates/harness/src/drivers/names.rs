@@ -1,7 +1,7 @@
 //! The names and descriptions of problems, which a run and saved output share.
 
 use benchforge_commands::{Command, Dialect, Problem, is_flag};
-use benchforge_results::{Describer, Description, Outcome, Results, Shape};
+use benchforge_results::{Description, Outcome, Results, Shape};
 use benchforge_timing_args::Flags;
 
 /// Marks a command that BOO would read as another problem.
@@ -107,6 +107,6 @@ pub(super) fn upgrade(dialect: Dialect, results: &mut Results) {
                 false
             });
         }
-        case.described = Some(Describer::default().share(description));
+        case.described = Some(description.into());
     }
 }
