@@ -104,6 +104,19 @@ fn registers_that_become_unknown_are_no_pass_without_an_occupancy() {
 }
 
 #[test]
+fn of_several_copies_without_an_occupancy_the_one_that_grew_is_in_doubt() {
+    let folder = Scratch::new()
+        .with("old/a.s", block("k", 8, ""))
+        .with("old/b.s", block("k", 8, ""))
+        .with("new/a.s", block("k", 8, ""))
+        .with("new/b.s", block("k", 16, ""));
+    assert_eq!(
+        folder.rows("diff old new", 4, "status file"),
+        ["unconfirmed new/b.s", "changed new/b.s"]
+    );
+}
+
+#[test]
 fn copies_of_a_name_may_come_in_any_order_and_number() {
     let (good, fair, bad) = ("a gfx942 8 0", "a gfx942 8 2", "a gfx942 8 5");
     check(&[good, bad], &[bad, good], 0, &[]);

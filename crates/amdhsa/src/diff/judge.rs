@@ -154,22 +154,30 @@ pub fn copies(old: &[&Kernel], new: &[&Kernel], changes: &mut Vec<Change>) {
             ..drop
         }));
     }
-    let takes_more = |change: &Change| {
+    let takes_more = |change: &&Change| {
         matches!(
             change.what,
             Subject::Vgprs | Subject::Sgprs | Subject::LdsBytes
         ) && (change.new.is_none() || change.new > change.old)
     };
-    let may_take_more = |copy: &&Kernel| {
+    let may_take_more = |copy: &&&Kernel| {
         let is_same = |it: &&Kernel| it.code_hash.is_some() && it.code_hash == copy.code_hash;
         lacks_its_lds(copy) && !old.iter().any(is_same)
     };
-    if both().all(|copy| copy.occupancy.is_none())
-        && !changes[first..].iter().any(is_drop)
-        && (changes[first..].iter().any(takes_more) || new.iter().any(may_take_more))
-    {
+    if both().all(|copy| copy.occupancy.is_none()) && !changes[first..].iter().any(is_drop) {
         let (status, what) = (Status::Unconfirmed, Subject::Occupancy);
-        changes.push(Change::of(new[0], status, what, None, None));
+        let doubt = match changes[first..].iter().find(takes_more) {
+            Some(grown) => Some(Change {
+                status,
+                what,
+                old: None,
+                new: None,
+                ..grown.clone()
+            }),
+            None => (new.iter().find(may_take_more))
+                .map(|copy| Change::of(copy, status, what, None, None)),
+        };
+        changes.extend(doubt);
     }
     if both().all(|copy| copy.code_hash.is_some()) {
         code(old, new, changes);
