@@ -316,7 +316,16 @@ fn planted(seed: u64, noise: Noise) -> History {
 #[test]
 fn planted_culprits_are_named_through_noise_and_no_others() {
     const RUNS: u64 = 1000;
-    for (noise, most_processes) in [(IDLE, 45.0), (DRIFTING, 100.0), (BUSY, 330.0)] {
+    let scattered = Noise {
+        spread: 0.015,
+        ..Noise::default()
+    };
+    for (noise, most_processes) in [
+        (IDLE, 45.0),
+        (scattered, 45.0),
+        (DRIFTING, 100.0),
+        (BUSY, 330.0),
+    ] {
         let (mut exact, mut culprits, mut builds, mut processes) = (0, 0, 0, 0);
         for seed in 0..RUNS {
             let mut history = planted(seed, noise);
